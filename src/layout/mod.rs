@@ -3,6 +3,10 @@
 //! Lengths are in pixels, and `y` grows downwards.
 
 mod geometry;
+mod layered;
+mod layout_rs;
+#[cfg(test)]
+mod tests;
 
 pub use geometry::{Point, Rect, Size};
 
@@ -68,11 +72,84 @@ pub enum LayoutError {
     TooLarge { what: &'static str, count: usize, limit: usize },
     #[error("layout-rs could not lay out this graph: {0}")]
     Failed(String),
+    #[error("the diagram has {0}")]
+    Malformed(&'static str),
 }
 
 impl Engine {
+    /// The most boxes that it lays out.
+    pub const fn max_boxes(self) -> usize {
+        match self {
+            Self::Layered => 20_000,
+            Self::LayoutRs => 150,
+        }
+    }
+
+    /// The most links that it lays out.
+    pub const fn max_links(self) -> usize {
+        match self {
+            Self::Layered => 100_000,
+            Self::LayoutRs => 400,
+        }
+    }
+
     /// Places every box and routes every link. The same diagram always gives the same layout.
-    pub fn lay_out(self, _diagram: &Diagram) -> Result<Layout, LayoutError> {
-        Err(LayoutError::Failed("no engine is built in".into()))
+    pub fn lay_out(self, diagram: &Diagram) -> Result<Layout, LayoutError> {
+        check_limit("nodes", diagram.boxes.len(), self.max_boxes())?;
+        check_limit("edges", diagram.links.len(), self.max_links())?;
+        diagram.validate()?;
+        match self {
+            _ if diagram.boxes.is_empty() => Ok(Layout::default()),
+            Self::Layered => layered::lay_out(diagram),
+            Self::LayoutRs => layout_rs::lay_out(diagram),
+        }
+    }
+}
+
+fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), LayoutError> {
+    if count > limit { Err(LayoutError::TooLarge { what, count, limit }) } else { Ok(()) }
+}
+
+impl Diagram {
+    fn validate(&self) -> Result<(), LayoutError> {
+        const MAX_LENGTH: f64 = 1e7;
+        let sizes = self.boxes.iter().copied().chain(self.links.iter().filter_map(|link| link.label));
+        let strokes = self.links.iter().map(|link| link.stroke);
+        let mut lengths = sizes.flat_map(|size| [size.width, size.height]).chain(strokes);
+        if !lengths.all(|length| (0.0..=MAX_LENGTH).contains(&length)) {
+            return Err(LayoutError::Malformed("a length that is negative, huge or not a number"));
+        }
+        if self.links.iter().any(|link| link.from.max(link.to) >= self.boxes.len()) {
+            return Err(LayoutError::Malformed("a link to a box that does not exist"));
+        }
+        Ok(())
+    }
+}
+
+impl Layout {
+    /// Moves a drawing to the origin, and measures it with its strokes and arrowheads.
+    fn cropped(mut boxes: Vec<Rect>, mut routes: Vec<Route>, links: &[Link]) -> Self {
+        let mut low = Point::new(f64::INFINITY, f64::INFINITY);
+        let mut high = Point::new(f64::NEG_INFINITY, f64::NEG_INFINITY);
+        let mut include = |point: Point, margin: f64| {
+            low = Point::new(low.x.min(point.x - margin), low.y.min(point.y - margin));
+            high = Point::new(high.x.max(point.x + margin), high.y.max(point.y + margin));
+        };
+        for rect in boxes.iter().chain(routes.iter().filter_map(|route| route.label.as_ref())) {
+            include(Point::new(rect.x, rect.y), 0.0);
+            include(Point::new(rect.right(), rect.bottom()), 0.0);
+        }
+        for (route, link) in routes.iter().zip(links) {
+            route.curve.iter().for_each(|&point| include(point, link.stroke / 2.0));
+            route.curve.last().into_iter().for_each(|&base| include(base, link.arrow_length() / 2.0));
+        }
+        let low = Point::new(low.x.floor(), low.y.floor());
+        for rect in boxes.iter_mut().chain(routes.iter_mut().filter_map(|route| route.label.as_mut())) {
+            (rect.x, rect.y) = (rect.x - low.x, rect.y - low.y);
+        }
+        for point in routes.iter_mut().flat_map(|route| route.curve.iter_mut().chain([&mut route.tip])) {
+            *point = Point::new(point.x - low.x, point.y - low.y);
+        }
+        Self { size: Size::new((high.x - low.x).ceil(), (high.y - low.y).ceil()), boxes, routes }
     }
 }

@@ -1,0 +1,168 @@
+//! Chooses which links point up, so that the rest form no cycle.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{Edge, Graph, Side};
+use crate::layout::Diagram;
+
+/// Steps of search for cycles. Once they are spent, a link that goes against the order so far points up.
+const SEARCH_BUDGET: usize = 20_000_000;
+
+/// The spine and each box's heaviest way in point down. Other cycles break at their lightest link.
+pub(super) fn orient(diagram: &Diagram) -> Graph<'_> {
+    let mut links: Vec<_> = diagram.links.iter().enumerate().filter(|(_, l)| l.from != l.to).collect();
+    links.sort_by(|(_, a), (_, b)| b.on_spine.cmp(&a.on_spine).then(b.weight.total_cmp(&a.weight)));
+    let arrows: Vec<_> = links.iter().map(|(_, link)| (link.from, link.to)).collect();
+    let spine_length = links.iter().filter(|(_, link)| link.on_spine).count();
+    let order = acyclic_order(diagram.boxes.len(), &arrows, spine_length);
+
+    let mut incident = vec![[Vec::new(), Vec::new()]; diagram.boxes.len()];
+    let mut edges = Vec::with_capacity(links.len());
+    for (link_index, link) in links {
+        let points_down = order.place[link.from] < order.place[link.to];
+        let (upper, lower) = if points_down { (link.from, link.to) } else { (link.to, link.from) };
+        incident[upper][Side::Below as usize].push(edges.len());
+        incident[lower][Side::Above as usize].push(edges.len());
+        edges.push(Edge { link, link_index, upper, lower, straight: false });
+    }
+    let mut graph = Graph { diagram, edges, incident, top_down: order.nodes };
+    straighten_spine(&mut graph);
+    graph
+}
+
+/// Orders the boxes so that few arrows go backwards. The arrows come most important first.
+fn acyclic_order(count: usize, arrows: &[(usize, usize)], spine_length: usize) -> Order {
+    let component = components_top_down(count, arrows);
+    let (mut nodes, tree) = heaviest_forest(arrows, spine_length, &component);
+    nodes.sort_by_key(|&node| component[node]);
+    let mut order = Order::new(nodes);
+    for &(from, to) in tree.iter().map(|&arrow| &arrows[arrow]).chain(arrows) {
+        if component[from] == component[to] {
+            order.keep_unless_cyclic(from, to);
+        }
+    }
+    order
+}
+
+/// Numbers each box by its strongly connected component, callers first.
+fn components_top_down(count: usize, arrows: &[(usize, usize)]) -> Vec<usize> {
+    let mut graph = DiGraph::<(), ()>::with_capacity(count, arrows.len());
+    for _ in 0..count {
+        graph.add_node(());
+    }
+    graph.extend_with_edges(arrows.iter().map(|&(from, to)| (NodeIndex::new(from), NodeIndex::new(to))));
+    let mut component = vec![0; count];
+    for (number, members) in kosaraju_scc(&graph).iter().rev().enumerate() {
+        for member in members {
+            component[member.index()] = number;
+        }
+    }
+    component
+}
+
+/// Grows trees from the roots, always by the most important arrow to a new box.
+/// Returns the boxes in the order reached, and the arrows used.
+fn heaviest_forest(
+    arrows: &[(usize, usize)],
+    spine_length: usize,
+    component: &[usize],
+) -> (Vec<usize>, Vec<usize>) {
+    let count = component.len();
+    let mut leaving = vec![Vec::new(); count];
+    let mut spine_surplus = vec![0; count];
+    for (arrow, &(from, to)) in arrows.iter().enumerate() {
+        leaving[from].push(arrow);
+        spine_surplus[from] += i32::from(arrow < spine_length);
+        spine_surplus[to] -= i32::from(arrow < spine_length);
+    }
+    let mut starts: Vec<_> = (0..count).collect();
+    starts.sort_by_key(|&node| (spine_surplus[node] <= 0, component[node]));
+
+    let (mut nodes, mut tree) = (Vec::new(), Vec::new());
+    let mut reached = vec![false; count];
+    let mut frontier = BinaryHeap::new();
+    for start in starts {
+        frontier.push(Reverse((None, start)));
+        while let Some(Reverse((arrow, node))) = frontier.pop() {
+            if !std::mem::replace(&mut reached[node], true) {
+                nodes.push(node);
+                tree.extend(arrow);
+                frontier.extend(leaving[node].iter().map(|&next| Reverse((Some(next), arrows[next].1))));
+            }
+        }
+    }
+    (nodes, tree)
+}
+
+/// A topological order of the arrows kept so far.
+struct Order {
+    nodes: Vec<usize>,
+    place: Vec<usize>,
+    kept: Vec<Vec<usize>>,
+    /// Scratch space; all false between searches.
+    follows: Vec<bool>,
+    budget: usize,
+}
+
+impl Order {
+    fn new(nodes: Vec<usize>) -> Self {
+        let count = nodes.len();
+        let mut place = vec![0; count];
+        for (index, &node) in nodes.iter().enumerate() {
+            place[node] = index;
+        }
+        let (kept, follows) = (vec![Vec::new(); count], vec![false; count]);
+        Self { nodes, place, kept, follows, budget: SEARCH_BUDGET }
+    }
+
+    fn keep_unless_cyclic(&mut self, from: usize, to: usize) {
+        if self.place[from] < self.place[to] || (self.budget > 0 && self.move_behind(to, from)) {
+            self.kept[from].push(to);
+        }
+    }
+
+    /// Moves `early` and what it leads to behind `late`, unless it leads to `late`.
+    fn move_behind(&mut self, early: usize, late: usize) -> bool {
+        let (first, last) = (self.place[early], self.place[late]);
+        self.follows[early] = true;
+        for &node in &self.nodes[first..last] {
+            self.budget = self.budget.saturating_sub(1 + self.kept[node].len());
+            if self.follows[node] {
+                for &next in self.kept[node].iter().filter(|&&next| self.place[next] <= last) {
+                    self.follows[next] = true;
+                }
+            }
+        }
+        let possible = !self.follows[late];
+        if possible {
+            self.nodes[first..=last].sort_by_key(|&node| self.follows[node]);
+        }
+        for index in first..=last {
+            self.place[self.nodes[index]] = index;
+            self.follows[self.nodes[index]] = false;
+        }
+        possible
+    }
+}
+
+/// Marks the longest downward run of spine links. Under recursion the spine forks, and one line must do.
+fn straighten_spine(graph: &mut Graph) {
+    let mut longest: Vec<(usize, Option<usize>)> = vec![(0, None); graph.box_count()];
+    for &node in graph.top_down.iter().rev() {
+        for &index in graph.edges_at(node, Side::Below) {
+            let edge = &graph.edges[index];
+            if edge.link.on_spine && !edge.points_up() && longest[edge.lower].0 >= longest[node].0 {
+                longest[node] = (longest[edge.lower].0 + 1, Some(index));
+            }
+        }
+    }
+    let mut next = longest.iter().max().and_then(|&(_, edge)| edge);
+    while let Some(edge) = next {
+        graph.edges[edge].straight = true;
+        next = longest[graph.edges[edge].lower].1;
+    }
+}
