@@ -11,6 +11,20 @@ impl Point {
     pub const fn new(x: f64, y: f64) -> Self {
         Self { x, y }
     }
+
+    /// The point that lies `share` of the way to `other`.
+    pub fn towards(self, other: Self, share: f64) -> Self {
+        Self::new(self.x + share * (other.x - self.x), self.y + share * (other.y - self.y))
+    }
+
+    /// The `x` at which the line to `other` passes the height `y`.
+    pub(super) fn x_towards(self, other: Self, y: f64) -> f64 {
+        self.towards(other, (y - self.y) / (other.y - self.y)).x
+    }
+
+    pub fn distance(self, other: Self) -> f64 {
+        ((other.x - self.x).powi(2) + (other.y - self.y).powi(2)).sqrt()
+    }
 }
 
 /// A width and a height.

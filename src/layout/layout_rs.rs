@@ -82,16 +82,11 @@ fn stand_in(link: usize, size: Size) -> String {
     )
 }
 
-/// Shortens a curve that ends on its box, to make room for the arrowhead.
-fn route(link: &Link, mut curve: Vec<Point>, label_centre: Option<Point>) -> Route {
-    let [.., control, end] = curve.as_mut_slice() else { return Route::default() };
-    let tip = *end;
-    let share = link.arrow_length() / (control.x - tip.x).hypot(control.y - tip.y).max(link.arrow_length());
-    *end = Point::new(tip.x + share * (control.x - tip.x), tip.y + share * (control.y - tip.y));
+fn route(link: &Link, curve: Vec<Point>, label_centre: Option<Point>) -> Route {
     let label = link.label.zip(label_centre).map(|(size, centre)| {
         Rect::new(centre.x - size.width / 2.0, centre.y - size.height / 2.0, size.width, size.height)
     });
-    Route { curve, tip, label }
+    Route::with_arrow(link, curve, label)
 }
 
 /// The geometry that layout-rs draws, in the order that it was given.

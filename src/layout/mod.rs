@@ -2,6 +2,7 @@
 //!
 //! Lengths are in pixels, and `y` grows downwards.
 
+mod bezier;
 mod geometry;
 mod layered;
 mod layout_rs;
@@ -123,6 +124,15 @@ impl Diagram {
             return Err(LayoutError::Malformed("a link to a box that does not exist"));
         }
         Ok(())
+    }
+}
+
+impl Route {
+    /// Takes a curve that runs from outline to outline, and makes room for the arrowhead at its end.
+    fn with_arrow(link: &Link, mut curve: Vec<Point>, label: Option<Rect>) -> Self {
+        let tip = curve.last().copied().unwrap_or_default();
+        bezier::shorten(&mut curve, link.arrow_length());
+        Self { curve, tip, label }
     }
 }
 

@@ -51,18 +51,23 @@ pub(super) struct Scout {
 impl Scout {
     /// The weight that an edge crosses where it lies.
     pub fn crossed_by(&mut self, graph: &Graph, grid: &Grid, edge: usize) -> i64 {
+        let hops = grid.path(graph, edge).zip(grid.path(graph, edge).skip(1));
+        hops.map(|(upper, lower)| self.crossed_by_hop(grid, upper, lower)).sum()
+    }
+
+    fn crossed_by_hop(&mut self, grid: &Grid, upper: usize, lower: usize) -> i64 {
+        let (row, column) = (&grid.rows[grid.row(upper)], grid.column(lower));
+        let (left, right) = row.split_at(grid.column(upper));
         let mut crossed = 0;
-        for (upper, lower) in grid.path(graph, edge).zip(grid.path(graph, edge).skip(1)) {
-            let (row, column) = (&grid.rows[grid.row(upper)], grid.column(lower));
-            let (left, right) = row.split_at(grid.column(upper));
-            for (cells, far_side) in [(left, column + 1..usize::MAX), (&right[1..], 0..column)] {
-                for hop in cells.iter().flat_map(|&cell| grid.hops(cell, Side::Below)) {
-                    crossed += i64::from(hop.weight) * i64::from(far_side.contains(&grid.column(hop.to())));
+        for (cells, far_side) in [(left, column + 1..usize::MAX), (&right[1..], 0..column)] {
+            for &cell in cells {
+                for hop in grid.hops(cell, Side::Below) {
+                    crossed += hop.weight * i32::from(far_side.contains(&grid.column(hop.to())));
                 }
             }
-            self.work += row.len() / 2 + 2;
         }
-        crossed
+        self.work += row.len() / 2 + 2;
+        i64::from(crossed)
     }
 
     /// Explores `depth` rows on one side of a box.
@@ -85,13 +90,15 @@ impl Scout {
     }
 
     /// Fills `slots` with the best way for a lifted edge through the rows between its boxes, from the top.
-    pub fn best_route(&mut self, graph: &Graph, grid: &Grid, edge: usize, slots: &mut Vec<usize>) {
+    /// Returns the weight that it crosses.
+    pub fn best_route(&mut self, graph: &Graph, grid: &Grid, edge: usize, slots: &mut Vec<usize>) -> i64 {
         let (upper, lower) = (graph.edges[edge].upper, graph.edges[edge].lower);
         let passed = grid.row(lower) - grid.row(upper) - 1;
         slots.clear();
         if passed == 0 {
-            return;
+            return self.crossed_by_hop(grid, upper, lower);
         }
+        let mut crossed = None;
         self.explore(grid, upper, Side::Below, passed);
         let mut from = grid.column(lower)..grid.column(lower) + 1;
         for distance in (1..=passed).rev() {
@@ -100,11 +107,13 @@ impl Scout {
             // Among equals, cross as little as possible now: a line that turns once reads better than stairs.
             let options = self.costs_at(distance).iter().zip(&self.scratch).enumerate();
             let best = options.min_by_key(|&(_, (rest, hop))| (rest + hop, hop)).map_or(0, |(slot, _)| slot);
+            crossed.get_or_insert(self.costs_at(distance)[best] + self.scratch[best]);
             self.work += self.scratch.len();
             slots.push(best);
             from = best..best;
         }
         slots.reverse();
+        crossed.map_or(0, i64::from)
     }
 
     /// Extends the costs of `row` to the next row, in one pass over the hops between them.

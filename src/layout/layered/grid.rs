@@ -1,5 +1,7 @@
 //! Rows of cells. A cell is a box, or a lane in which an edge passes the row.
 
+use std::borrow::Cow;
+
 use super::{Graph, Side};
 
 /// A step along an edge, from a cell to one in the next row up or down.
@@ -24,6 +26,7 @@ impl Hop {
 #[derive(Debug, Clone, Copy)]
 struct Cell {
     row: u32,
+    on_axis: bool,
     /// Its hops up lie between the first two of these, and its hops down between the last two.
     hops: [u32; 3],
 }
@@ -82,7 +85,11 @@ impl Grid {
                 }
                 bounds[side as usize + 1] = grid.hops.len() as u32;
             }
-            grid.cells.push(Cell { row: row as u32, hops: bounds });
+            grid.cells.push(Cell {
+                row: row as u32,
+                on_axis: graph.is_on_straight_spine(node),
+                hops: bounds,
+            });
             grid.columns.push(0);
         }
         grid
@@ -107,21 +114,23 @@ impl Grid {
     }
 
     /// A cell's hops on one side from left to right. Parallel edges keep the same order at both ends.
-    pub fn hops_in_order(&self, cell: usize, side: Side) -> Vec<Hop> {
-        let mut hops = self.hops(cell, side).to_vec();
-        hops.sort_unstable_by_key(|hop| (self.column(hop.to()), hop.edge));
+    pub fn hops_in_order(&self, cell: usize, side: Side) -> Cow<'_, [Hop]> {
+        let mut hops = Cow::from(self.hops(cell, side));
+        if hops.len() > 1 {
+            hops.to_mut().sort_unstable_by_key(|hop| (self.column(hop.to()), hop.edge));
+        }
         hops
     }
 
-    pub fn is_laid(&self, edge: usize) -> bool {
-        self.hops[self.end_hops[edge][0] as usize].weight > 0
+    /// Whether a cell is part of the straight spine.
+    pub fn is_on_axis(&self, cell: usize) -> bool {
+        self.cells[cell].on_axis
     }
 
     /// The cells of an edge that is laid, from its upper box to its lower one.
     pub fn path(&self, graph: &Graph, edge: usize) -> impl Iterator<Item = usize> {
-        let box_count = graph.box_count();
         let second = self.hops[self.end_hops[edge][0] as usize].to();
-        let onward = move |&cell: &usize| (cell >= box_count).then(|| self.hops(cell, Side::Below)[0].to());
+        let onward = move |&cell: &usize| (!graph.is_box(cell)).then(|| self.hops(cell, Side::Below)[0].to());
         std::iter::once(graph.edges[edge].upper).chain(std::iter::successors(Some(second), onward))
     }
 
@@ -137,6 +146,12 @@ impl Grid {
         let (row, column) = (self.row(cell), self.column(cell));
         self.rows[row].remove(column);
         self.renumber(row, column);
+    }
+
+    /// Swaps the cell at `column` with the one on its left.
+    pub fn swap(&mut self, row: usize, column: usize) {
+        self.columns.swap(self.rows[row][column - 1], self.rows[row][column]);
+        self.rows[row].swap(column - 1, column);
     }
 
     /// Brings the columns up to date after a change to a row, from `first` on.
@@ -155,6 +170,7 @@ impl Grid {
         for &column in columns {
             let lane = self.new_lane();
             self.insert(lane, self.row(above) + 1, column);
+            self.cells[lane].on_axis = graph.edges[edge].straight;
             let [up, down, _] = self.cells[lane].hops;
             self.hops[hop_down as usize] = hop_to(lane);
             self.hops[up as usize] = hop_to(above);
@@ -167,7 +183,7 @@ impl Grid {
     /// Takes out an edge and its lanes.
     pub fn lift(&mut self, graph: &Graph, edge: usize) {
         let mut cell = self.hops[self.end_hops[edge][0] as usize].to();
-        while cell >= graph.box_count() {
+        while !graph.is_box(cell) {
             self.remove(cell);
             self.spare_lanes.push(cell);
             cell = self.hops(cell, Side::Below)[0].to();
@@ -181,7 +197,7 @@ impl Grid {
         self.spare_lanes.pop().unwrap_or_else(|| {
             let first = self.hops.len() as u32;
             self.hops.extend([Hop::default(); 2]);
-            self.cells.push(Cell { row: 0, hops: [first, first + 1, first + 2] });
+            self.cells.push(Cell { row: 0, on_axis: false, hops: [first, first + 1, first + 2] });
             self.columns.push(0);
             self.cells.len() - 1
         })

@@ -4,22 +4,30 @@
 //! [`untangle`] order the rows, [`room`] reserves space for labels and arrowheads, [`place`] chooses `x`,
 //! and [`route`] chooses `y` and draws the curves. Effort is bounded by counts, so results repeat.
 
+mod channels;
 mod crossings;
+mod curve;
+mod ends;
 mod grid;
+mod loops;
+mod mover;
 mod orient;
 mod place;
 mod rank;
 mod room;
 mod route;
 mod simplex;
+mod sketch;
 mod spread;
+mod stack;
 mod sweep;
+mod taut;
 mod untangle;
 
 use super::{Diagram, Layout, LayoutError, Link, check_limit};
 
 /// The most times that links may pass a row, in total. Time and memory grow with this count.
-const MAX_PASSES: usize = 2_000_000;
+const MAX_PASSES: usize = 1_000_000;
 
 /// The space between neighbouring boxes.
 const BOX_GAP: f64 = 20.0;
@@ -30,7 +38,7 @@ pub(super) fn lay_out(diagram: &Diagram) -> Result<Layout, LayoutError> {
     let passes = graph.edges.iter().map(|edge| rows[edge.lower] - rows[edge.upper] - 1).sum();
     check_limit("places where a link passes a row", passes, MAX_PASSES)?;
     let grid = untangle::untangle(&graph, sweep::first_order(&graph, &rows));
-    let rooms = room::reserve(&graph, &grid);
+    let rooms = room::reserve(&graph, &grid, &sketch::Sketch::new(&graph, &grid).xs);
     let xs = place::place(&graph, &grid, &rooms);
     Ok(route::route(&graph, &grid, &rooms, &xs))
 }
@@ -61,6 +69,8 @@ struct Edge<'a> {
     lower: usize,
     /// Whether it belongs to the part of the spine that is drawn as one vertical line.
     straight: bool,
+    /// What a unit of its length costs.
+    pull: i64,
 }
 
 /// The top or the bottom of a box or row. It indexes pairs.
@@ -91,16 +101,25 @@ impl Edge<'_> {
     fn points_up(&self) -> bool {
         self.link.to == self.upper
     }
-
-    /// What a unit of its length costs.
-    fn pull(&self) -> i64 {
-        4 + (16.0 * self.link.weight.clamp(0.0, 1.0).sqrt()) as i64
-    }
 }
 
 impl Graph<'_> {
     fn box_count(&self) -> usize {
         self.incident.len()
+    }
+
+    /// Whether a cell of the grid is a box, and not a lane.
+    fn is_box(&self, cell: usize) -> bool {
+        cell < self.box_count()
+    }
+
+    /// All edges of a box, each with the box at its other end.
+    fn star(&self, node: usize) -> impl Iterator<Item = (usize, usize)> {
+        let [above, below] = &self.incident[node];
+        above
+            .iter()
+            .chain(below)
+            .map(move |&edge| (edge, self.edges[edge].upper + self.edges[edge].lower - node))
     }
 
     fn edges_at(&self, node: usize, side: Side) -> &[usize] {
@@ -117,6 +136,6 @@ impl Graph<'_> {
     }
 
     fn is_on_straight_spine(&self, node: usize) -> bool {
-        self.incident[node].iter().flatten().any(|&edge| self.edges[edge].straight)
+        self.star(node).any(|(edge, _)| self.edges[edge].straight)
     }
 }

@@ -27,7 +27,9 @@ pub(super) fn orient(diagram: &Diagram) -> Graph<'_> {
         let (upper, lower) = if points_down { (link.from, link.to) } else { (link.to, link.from) };
         incident[upper][Side::Below as usize].push(edges.len());
         incident[lower][Side::Above as usize].push(edges.len());
-        edges.push(Edge { link, link_index, upper, lower, straight: false });
+        // The square root keeps light edges from counting for nothing beside heavy ones.
+        let pull = 4 + 6 * i64::from(link.on_spine) + (16.0 * link.weight.clamp(0.0, 1.0).sqrt()) as i64;
+        edges.push(Edge { link, link_index, upper, lower, straight: false, pull });
     }
     let mut graph = Graph { diagram, edges, incident, top_down: order.nodes };
     straighten_spine(&mut graph);
@@ -151,12 +153,16 @@ impl Order {
 
 /// Marks the longest downward run of spine links. Under recursion the spine forks, and one line must do.
 fn straighten_spine(graph: &mut Graph) {
-    let mut longest: Vec<(usize, Option<usize>)> = vec![(0, None); graph.box_count()];
+    // Each link counts two, and the spine's last box one more, which settles ties.
+    let mut longest: Vec<(usize, Option<usize>)> = vec![(1, None); graph.box_count()];
+    for edge in graph.edges.iter().filter(|edge| edge.link.on_spine) {
+        longest[edge.link.from].0 = 0;
+    }
     for &node in graph.top_down.iter().rev() {
         for &index in graph.edges_at(node, Side::Below) {
             let edge = &graph.edges[index];
-            if edge.link.on_spine && !edge.points_up() && longest[edge.lower].0 >= longest[node].0 {
-                longest[node] = (longest[edge.lower].0 + 1, Some(index));
+            if edge.link.on_spine && !edge.points_up() && longest[edge.lower].0 + 2 > longest[node].0 {
+                longest[node] = (longest[edge.lower].0 + 2, Some(index));
             }
         }
     }

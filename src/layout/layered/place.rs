@@ -1,67 +1,59 @@
 //! Chooses the `x` of every cell: the spine on one line, other edges upright, and the picture narrow.
 
 use super::grid::Grid;
-use super::room::{Rooms, port_reach};
+use super::room::{Room, Rooms};
 use super::simplex::{self, Tie};
 use super::spread::{Claim, spread};
 use super::{Graph, Side};
 
-/// Returns the centre of each cell, with the leftmost room starting at 0.
+/// Returns the centre of each cell, in whole pixels.
 pub(super) fn place(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<f64> {
-    // Whole pixels keep the arithmetic exact.
-    let extents: Vec<_> =
-        rooms.cells.iter().map(|room| (room.left.ceil() as i64, room.right.ceil() as i64)).collect();
-    let mut on_spine = vec![false; grid.cell_count()];
-    for edge in (0..graph.edges.len()).filter(|&edge| graph.edges[edge].straight) {
-        grid.path(graph, edge).for_each(|cell| on_spine[cell] = true);
-    }
-    let mut xs = rough_places(grid, &extents, &on_spine);
-    let cells = || grid.rows.iter().flatten().copied();
-    let left_end = |xs: &[i64]| cells().map(|cell| xs[cell] - extents[cell].0).min().unwrap_or(0);
-    let right_end = cells().map(|cell| xs[cell] + extents[cell].1).max().unwrap_or(0);
-
-    // Two more positions stand for the sides of the picture.
-    let (left_wall, right_wall) = (xs.len(), xs.len() + 1);
-    xs.extend([left_end(&xs), right_end]);
+    let mut xs = rough_places(grid, rooms);
     let mut ties = edge_ties(graph, grid, rooms);
-    ties.push(Tie::at_least(left_wall, right_wall, 0, (4.0 * grid.rows.len() as f64) as i64));
+
+    // Two more positions stand for the sides of the picture, and are drawn together.
+    let (left_wall, right_wall) = (xs.len(), xs.len() + 1);
+    xs.extend([0, 0]);
+    ties.push(Tie::at_least(left_wall, right_wall, 0, (0.25 * grid.cell_count() as f64) as i64));
     for row in &grid.rows {
-        let (mut before, mut taken) = (left_wall, 0);
-        for &cell in row {
-            ties.push(Tie::at_least(before, cell, taken + extents[cell].0, 0));
-            (before, taken) = (cell, extents[cell].1);
-        }
-        ties.push(Tie::at_least(before, right_wall, taken, 0));
+        let (Some(&first), Some(&last)) = (row.first(), row.last()) else { continue };
+        let left = Room::default().distance_to(&rooms.cells[first]) as i64;
+        let right = rooms.cells[last].distance_to(&Room::default()) as i64;
+        xs[left_wall] = xs[left_wall].min(xs[first] - left);
+        xs[right_wall] = xs[right_wall].max(xs[last] + right);
+        ties.extend([Tie::at_least(left_wall, first, left, 0), Tie::at_least(last, right_wall, right, 0)]);
+        ties.extend(
+            row.windows(2).map(|pair| Tie::at_least(pair[0], pair[1], distance(rooms, pair) as i64, 0)),
+        );
     }
+
     // The spine's cells all become its first one, so it cannot bend.
-    let axis = on_spine.iter().position(|&is| is).unwrap_or(0);
-    let merged = |cell: usize| if on_spine.get(cell) == Some(&true) { axis } else { cell };
+    let axis = (0..graph.box_count()).find(|&node| grid.is_on_axis(node)).unwrap_or(0);
+    let merged = |cell: usize| if cell < left_wall && grid.is_on_axis(cell) { axis } else { cell };
     ties.retain_mut(|tie| {
         (tie.tail, tie.head) = (merged(tie.tail), merged(tie.head));
         tie.tail != tie.head
     });
-    simplex::relax(&mut xs, &ties, (300 * ties.len()).min(30_000_000));
+    simplex::relax(&mut xs, &ties, (300 * ties.len()).min(12_000_000));
+    (0..grid.cell_count()).map(|cell| xs[merged(cell)] as f64).collect()
+}
 
-    let xs: Vec<_> = (0..grid.cell_count()).map(|cell| xs[merged(cell)]).collect();
-    let origin = left_end(&xs);
-    xs.iter().map(|x| (x - origin) as f64).collect()
+fn distance(rooms: &Rooms, pair: &[usize]) -> f64 {
+    rooms.cells[pair[0]].distance_to(&rooms.cells[pair[1]])
 }
 
 /// Ties that pull each hop upright.
 fn edge_ties(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<Tie> {
     let mut ties = Vec::with_capacity(3 * grid.cell_count());
-    let is_lane = |cell: usize| cell >= graph.box_count();
-    let (inner, flat) = (4, 0.0);
+    let is_lane = |cell: usize| !graph.is_box(cell);
+    let inner = 3;
     for &upper in grid.rows.iter().flatten() {
         for hop in grid.hops(upper, Side::Below) {
-            let (lower, pull) = (hop.to(), graph.edges[hop.edge()].pull());
+            let (lower, pull) = (hop.to(), graph.edges[hop.edge()].pull);
             let length = if is_lane(lower) { 0 } else { -rooms.teeth[hop.edge()].offset.round() as i64 };
             if is_lane(upper) {
                 // A bend in the middle of a long edge is worse than one at its end.
                 ties.push(Tie::near(upper, lower, length, pull * if is_lane(lower) { inner } else { 2 }));
-            } else if flat > 0.0 && grid.hops(upper, Side::Below).len() > 1 {
-                let reach = (flat * port_reach(graph.diagram.boxes[upper])) as i64;
-                ties.extend([-reach, reach].map(|shift| Tie::near(upper, lower, length + shift, pull)));
             } else {
                 ties.push(Tie::near(upper, lower, length, 2 * pull));
             }
@@ -71,42 +63,30 @@ fn edge_ties(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<Tie> {
 }
 
 /// A valid start, with the spine at 0: each row in turn moves towards its neighbours.
-fn rough_places(grid: &Grid, extents: &[(i64, i64)], on_spine: &[bool]) -> Vec<i64> {
+fn rough_places(grid: &Grid, rooms: &Rooms) -> Vec<i64> {
     let mut xs = vec![0; grid.cell_count()];
-    let mut claims = Vec::new();
-    let rounds = 2;
-    let down_and_up = grid.rows.iter().chain(grid.rows.iter().rev());
-    for row in down_and_up.cycle().take(2 * rounds * grid.rows.len()) {
+    let (mut claims, mut packed) = (Vec::new(), Vec::new());
+    for row in grid.rows.iter().chain(grid.rows.iter().rev()) {
+        packed.clear();
+        packed.push(0.0);
+        row.windows(2).for_each(|pair| packed.push(packed[packed.len() - 1] + distance(rooms, pair)));
+        // Each cell asks for a shift from its packed place; shifts that never fall keep the cells apart.
         claims.clear();
-        claims.extend(row.iter().map(|&cell| {
+        claims.extend(row.iter().zip(&packed).map(|(&cell, packed)| {
             let (mut moment, mut weight) = (0.0, 1.0);
             for hop in Side::BOTH.into_iter().flat_map(|side| grid.hops(cell, side)) {
                 moment += f64::from(hop.weight) * xs[hop.to()] as f64;
                 weight += f64::from(hop.weight);
             }
-            let (left, right) = extents[cell];
-            Claim {
-                wanted: moment / weight + (right - left) as f64 / 2.0,
-                width: (left + right) as f64,
-                weight,
-            }
+            Claim { wanted: moment / weight - packed, width: 0.0, weight }
         }));
-        let middles = match row.iter().position(|&cell| on_spine[cell]) {
-            None => spread(&claims, f64::NEG_INFINITY, f64::INFINITY),
-            Some(pinned) => {
-                let (left, right) = extents[row[pinned]];
-                let mut middles = spread(&claims[..pinned], f64::NEG_INFINITY, -left as f64);
-                middles.push((right - left) as f64 / 2.0);
-                middles.extend(spread(&claims[pinned + 1..], right as f64, f64::INFINITY));
-                middles
+        let axis = row.iter().position(|&cell| grid.is_on_axis(cell));
+        for (column, mut shift) in spread(&claims, f64::NEG_INFINITY, f64::INFINITY).into_iter().enumerate() {
+            if let Some(axis) = axis {
+                shift = if column <= axis { shift.min(-packed[axis]) } else { shift };
+                shift = if column >= axis { shift.max(-packed[axis]) } else { shift };
             }
-        };
-        let mut free_from = i64::MIN;
-        for (&cell, middle) in row.iter().zip(middles) {
-            let (left, right) = extents[cell];
-            let start = ((middle - (left + right) as f64 / 2.0).round() as i64).max(free_from);
-            xs[cell] = start + left;
-            free_from = xs[cell] + right;
+            xs[row[column]] = (packed[column] + shift.round()) as i64;
         }
     }
     xs

@@ -4,7 +4,7 @@ use super::simplex::{self, Tie};
 use super::{Graph, Side};
 
 /// Rows up to this width are left alone, since people look at the picture about 1,600 px wide.
-const SCREEN_WIDTH: f64 = 1300.0;
+const SCREEN_WIDTH: f64 = 1450.0;
 
 /// A row keeps at least this share of its boxes, since each that moves down leaves a line behind.
 const LEAST_KEPT: f64 = 0.25;
@@ -17,13 +17,13 @@ pub(super) fn rank(graph: &Graph) -> Vec<usize> {
 pub(super) fn row_limit(graph: &Graph) -> f64 {
     let area: f64 =
         graph.diagram.boxes.iter().enumerate().map(|(n, size)| graph.breadth(n) * (size.height + 60.0)).sum();
-    SCREEN_WIDTH.max(1.2 * area.sqrt())
+    SCREEN_WIDTH.max(1.5 * area.sqrt())
 }
 
 fn shortest_rows(graph: &Graph) -> Vec<usize> {
     let ceiling = graph.box_count();
     let mut rows = vec![0; ceiling + 1];
-    let mut ties: Vec<_> = graph.edges.iter().map(|e| Tie::at_least(e.upper, e.lower, 1, e.pull())).collect();
+    let mut ties: Vec<_> = graph.edges.iter().map(|e| Tie::at_least(e.upper, e.lower, 1, e.pull)).collect();
     let more_than_any_pull = 1 + ties.iter().map(|tie| tie.pull).sum::<i64>();
     for &node in &graph.top_down {
         match graph.neighbours(node, Side::Above).map(|upper| rows[upper]).max() {
@@ -47,9 +47,9 @@ fn wrap(graph: &Graph, mut rows: Vec<usize>) -> Vec<usize> {
     let mut row = 0;
     while !ready.is_empty() {
         let mut due: Vec<_> = ready.extract_if(.., |node| rows[*node] <= row).collect();
-        let wanted: f64 = due.iter().map(|&node| graph.breadth(node)).sum();
-        let mut space = limit.max(LEAST_KEPT * wanted);
-        if wanted > space {
+        let called = due.iter().filter(|&&node| !graph.edges_at(node, Side::Above).is_empty());
+        let mut space = limit.max(LEAST_KEPT * called.map(|&node| graph.breadth(node)).sum::<f64>());
+        if due.iter().map(|&node| graph.breadth(node)).sum::<f64>() > space {
             // Leaves go first, since they take nothing down with them, and light ones before heavy ones.
             due.sort_by_cached_key(|&node| {
                 let heaviest = graph.edges_at(node, Side::Above).first().copied();

@@ -1,34 +1,38 @@
 //! Reserves room around each cell for labels, arrowheads and self-links.
 //!
-//! Edges come down on a box side by side, like the teeth of a comb, and their labels sit between the
-//! teeth. The comb is part of the box's room, so nothing else can run through a label.
+//! Labels have a strip of their own above each row. Edges come down through it on a box side by side,
+//! like the teeth of a comb, with their labels between them. A long edge that shares its box with
+//! others has its label above a lane instead.
 
 use super::grid::Grid;
 use super::spread::{Claim, spread_around};
 use super::{BOX_GAP, Edge, Graph, Side};
-use crate::layout::{Link, Size};
+use crate::layout::Link;
 
 /// The space between lines that run side by side.
 const LANE_GAP: f64 = 9.0;
 
 /// The extra space behind a label, which leaves no doubt that it belongs to the line in front of it.
-const LABEL_BACK: f64 = 7.0;
-
-/// The space between a box and the labels above it.
-const LABEL_LIFT: f64 = 8.0;
+const LABEL_BACK: f64 = 8.0;
 
 /// Edges keep this far from a box's rounded corners.
 const CORNER: f64 = 6.0;
 
-/// What a cell keeps clear, measured from the top of its centre line.
+/// Distances to the left and to the right.
+pub(super) type Extent = [f64; 2];
+
+/// What a cell keeps clear on either side of its centre.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Room {
-    pub left: f64,
-    pub right: f64,
-    pub above: f64,
-    pub below: f64,
-    /// The height below a comb's labels, in which its teeth close in on the box.
-    pub funnel: f64,
+    pub in_row: Extent,
+    pub in_strip: Extent,
+}
+
+impl Room {
+    /// The least distance from its centre to that of the next cell on its right.
+    pub fn distance_to(&self, next: &Self) -> f64 {
+        (self.in_row[1] + next.in_row[0]).max(self.in_strip[1] + next.in_strip[0]).ceil()
+    }
 }
 
 /// How an edge comes down on its lower box. Positions are relative to the box's centre.
@@ -40,11 +44,11 @@ pub(super) struct Tooth {
     pub port: f64,
 }
 
-/// Where an edge's label is: above a box or beside a lane, with its left side at `offset` from the centre.
+/// Where an edge's label is: beside its line, in the strip above one of its cells.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct LabelSpot {
     pub cell: usize,
-    pub offset: f64,
+    pub on_left: bool,
 }
 
 pub(super) struct Rooms {
@@ -56,27 +60,23 @@ pub(super) struct Rooms {
     pub loops: Vec<Vec<usize>>,
 }
 
-pub(super) fn reserve(graph: &Graph, grid: &Grid) -> Rooms {
+/// `xs` is a guess at where the cells will be.
+pub(super) fn reserve(graph: &Graph, grid: &Grid, xs: &[f32]) -> Rooms {
     let mut rooms = Rooms {
         cells: vec![Room::default(); grid.cell_count()],
         teeth: vec![Tooth::default(); graph.edges.len()],
         labels: vec![None; graph.edges.len()],
         loops: vec![Vec::new(); graph.box_count()],
     };
-    for (room, size) in rooms.cells.iter_mut().zip(&graph.diagram.boxes) {
-        let half = (size.width + BOX_GAP) / 2.0;
-        *room = Room { left: half, right: half, below: size.height, ..Room::default() };
+    for node in 0..graph.box_count() {
+        rooms.cells[node].in_row = [graph.breadth(node) / 2.0; 2];
+        rooms.add_comb(graph, grid, xs, node);
     }
     for (index, link) in graph.diagram.links.iter().enumerate().filter(|(_, link)| link.from == link.to) {
         rooms.loops[link.from].push(index);
-        let room = &mut rooms.cells[link.from];
-        room.right += loop_width(link);
-        room.below = room.below.max(link.label.unwrap_or_default().height);
+        rooms.cells[link.from].in_row[1] += loop_reach(link) + label_reach(link);
     }
-    for node in 0..graph.box_count() {
-        rooms.add_comb(graph, grid, node);
-    }
-    rooms.add_lanes(graph, grid);
+    rooms.add_lanes(graph, grid, xs);
     rooms
 }
 
@@ -85,47 +85,48 @@ pub(super) fn loop_reach(link: &Link) -> f64 {
     link.arrow_length() + 14.0
 }
 
-/// The width of a self-link with its label.
-pub(super) fn loop_width(link: &Link) -> f64 {
-    loop_reach(link) + link.label.map_or(0.0, |label| label_distance(link) + label.width)
+/// The distance from the middle of a line to the far side of its label.
+pub(super) fn label_reach(link: &Link) -> f64 {
+    link.label.map_or(0.0, |label| link.stroke / 2.0 + 4.0 + label.width)
 }
 
-/// The distance from the middle of a line to its label.
-pub(super) fn label_distance(link: &Link) -> f64 {
-    link.stroke / 2.0 + 4.0
+/// What a line keeps clear on each side.
+pub(super) fn clearance(link: &Link) -> f64 {
+    (link.stroke + LANE_GAP) / 2.0
 }
 
 /// Spreads the ends of `edges` along the top or bottom of a box, each near the offset that it wants.
-pub(super) fn ports<'a>(edges: impl Iterator<Item = (&'a Edge<'a>, f64)>, size: Size) -> Vec<f64> {
+pub(super) fn ports<'a>(edges: impl Iterator<Item = (&'a Edge<'a>, f64)>, width: f64) -> Vec<f64> {
     let mut pinned = None;
     let claims = edges.enumerate().map(|(index, (edge, wanted))| {
         pinned = pinned.or(edge.straight.then_some(index));
-        Claim { wanted, width: port_width(edge.link), weight: edge.pull() as f64 }
+        Claim { wanted, width: port_width(edge.link), weight: edge.pull as f64 }
     });
     let claims: Vec<_> = claims.collect();
-    spread_around(&claims, pinned, port_reach(size))
+    spread_around(&claims, pinned, port_reach(width))
 }
 
-fn port_width(link: &Link) -> f64 {
+pub(super) fn port_width(link: &Link) -> f64 {
     link.arrow_length() + 3.0
 }
 
 /// How far from a box's centre its edges may end.
-pub(super) fn port_reach(size: Size) -> f64 {
-    (size.width / 2.0 - CORNER).max(size.width / 4.0)
-}
-
-/// Where a label starts, and the room to the left and right of its line.
-fn beside(link: &Link, label: Size, on_left: bool, bare: f64) -> (f64, [f64; 2]) {
-    let far = label_distance(link) + label.width;
-    if on_left { (-far, [far + LABEL_BACK, bare]) } else { (label_distance(link), [bare, far + LABEL_BACK]) }
+fn port_reach(width: f64) -> f64 {
+    (width / 2.0 - CORNER).max(width / 4.0)
 }
 
 impl Rooms {
-    fn add_comb(&mut self, graph: &Graph, grid: &Grid, node: usize) {
+    /// Puts an edge's label above a cell, and widens the extent of its line there.
+    fn add_label(&mut self, graph: &Graph, edge: usize, spot: LabelSpot, mut extent: Extent) -> Extent {
+        self.labels[edge] = Some(spot);
+        extent[usize::from(!spot.on_left)] = label_reach(graph.edges[edge].link) + LABEL_BACK;
+        extent
+    }
+
+    fn add_comb(&mut self, graph: &Graph, grid: &Grid, xs: &[f32], node: usize) {
         let hops = grid.hops_in_order(node, Side::Above);
-        let Some(main) =
-            (0..hops.len()).min_by_key(|&i| (!graph.edges[hops[i].edge()].straight, hops[i].edge()))
+        let edge_at = |index: usize| &graph.edges[hops[index].edge()];
+        let Some(main) = (0..hops.len()).min_by_key(|&index| (!edge_at(index).straight, hops[index].edge()))
         else {
             return;
         };
@@ -133,74 +134,60 @@ impl Rooms {
         let last = hops.len() - 1;
         let airy = (size.width / (hops.len() + 1) as f64).min(28.0);
 
-        let (mut width, mut label_height) = (0.0, 0.0_f64);
+        let mut width = 0.0;
         for (index, hop) in hops.iter().enumerate() {
-            let link = graph.edges[hop.edge()].link;
-            let bare = port_width(link).max(airy) / 2.0;
-            let mut sides = [bare; 2];
-            // A label between two teeth widens the comb, so it goes beside a lane if the edge has one.
-            let has_lane = hop.to() >= graph.box_count();
-            if let Some(label) = link.label.filter(|_| index == 0 || index == last || !has_lane) {
-                let on_left = index < main || (index == 0 && last > 0);
-                let offset;
-                (offset, sides) = beside(link, label, on_left, bare);
-                self.labels[hop.edge()] = Some(LabelSpot { cell: node, offset });
-                label_height = label_height.max(label.height);
+            let link = edge_at(index).link;
+            let mut extent = [port_width(link).max(airy) / 2.0; 2];
+            if link.label.is_some() && (last == 0 || graph.is_box(hop.to())) {
+                // A lone label keeps out of the way that its line comes.
+                let on_left = if last == 0 { xs[node] < xs[hop.to()] } else { index < main || index == 0 };
+                extent = self.add_label(graph, hop.edge(), LabelSpot { cell: node, on_left }, extent);
             }
-            self.teeth[hop.edge()].offset = width + sides[0];
-            width += sides[0] + sides[1];
+            self.teeth[hop.edge()].offset = width + extent[0];
+            width += extent[0] + extent[1];
         }
 
         // The main edge meets the middle of the box, unless that pushes others off the end.
         let offset = |index: usize| self.teeth[hops[index].edge()].offset;
-        let reach = port_reach(size) - 8.0;
+        let reach = (port_reach(size.width) - 8.0).max(0.0);
         let (least, most) = (offset(last) - reach, offset(0) + reach);
-        let centre = match graph.edges[hops[main].edge()].straight {
+        let centre = match edge_at(main).straight {
             true => offset(main),
             false if least <= most => offset(main).clamp(least, most),
             false => (least + most) / 2.0,
         };
-        let wishes = (0..=last).map(|index| (&graph.edges[hops[index].edge()], offset(index) - centre));
-        let (mut bend, mut arrow) = (0.0_f64, 0.0_f64);
-        for (hop, port) in hops.iter().zip(ports(wishes, size)) {
+        let wishes = (0..=last).map(|index| (edge_at(index), offset(index) - centre));
+        for (hop, port) in hops.iter().zip(ports(wishes, size.width)) {
             let tooth = &mut self.teeth[hop.edge()];
             *tooth = Tooth { offset: tooth.offset - centre, port };
-            if let Some(spot) = &mut self.labels[hop.edge()] {
-                spot.offset += tooth.offset;
-            }
-            bend = bend.max((tooth.offset - port).abs());
-            arrow = arrow.max(graph.edges[hop.edge()].link.arrow_length());
         }
-
-        let room = &mut self.cells[node];
-        room.left = room.left.max(centre);
-        room.right = room.right.max(width - centre);
-        room.funnel = if bend > 0.01 { arrow + 2.0 + 1.6 * bend.sqrt() } else { LABEL_LIFT.max(0.7 * arrow) };
-        room.above = (room.funnel + label_height).max(arrow);
+        self.cells[node].in_strip = [centre, width - centre];
     }
 
-    /// Gives each lane its width, and each label that is left the lane in its edge's emptiest row.
-    fn add_lanes(&mut self, graph: &Graph, grid: &Grid) {
+    /// Gives each lane its width, and each long edge's label the lane in its emptiest strip.
+    fn add_lanes(&mut self, graph: &Graph, grid: &Grid, xs: &[f32]) {
+        let lanes = |edge| grid.path(graph, edge).filter(|&cell| !graph.is_box(cell));
         for (index, edge) in graph.edges.iter().enumerate() {
-            let half = (edge.link.stroke + LANE_GAP) / 2.0;
-            for lane in grid.path(graph, index).filter(|&cell| cell >= graph.box_count()) {
-                self.cells[lane] = Room { left: half, right: half, ..Room::default() };
-            }
+            let extent = [clearance(edge.link); 2];
+            lanes(index).for_each(|lane| self.cells[lane] = Room { in_row: extent, in_strip: extent });
         }
-        let breadth = |&cell: &usize| self.cells[cell].left + self.cells[cell].right;
-        let mut widths: Vec<f64> = grid.rows.iter().map(|row| row.iter().map(breadth).sum()).collect();
+        let distance = |pair: &[usize]| self.cells[pair[0]].distance_to(&self.cells[pair[1]]);
+        let mut widths: Vec<f64> = grid.rows.iter().map(|row| row.windows(2).map(distance).sum()).collect();
         for (index, edge) in graph.edges.iter().enumerate() {
-            let (Some(label), None) = (edge.link.label, self.labels[index]) else { continue };
-            let lanes = grid.path(graph, index).filter(|&cell| cell >= graph.box_count());
-            let Some(lane) = lanes.min_by(|&a, &b| widths[grid.row(a)].total_cmp(&widths[grid.row(b)]))
-            else {
+            if edge.link.label.is_none() || self.labels[index].is_some() {
                 continue;
+            }
+            // A label beside a line that runs sideways would be hard to tell from its neighbours'.
+            let crowding = |lane: usize| {
+                let neighbours = Side::BOTH.map(|side| grid.hops(lane, side)[0].to());
+                let sideways =
+                    2.0 * (xs[lane] - xs[neighbours[0]]).abs() + (xs[lane] - xs[neighbours[1]]).abs();
+                (widths[grid.row(lane)] + 1.0 * f64::from(sideways)) as i64
             };
-            let on_left = 2 * grid.column(lane) + 1 < grid.rows[grid.row(lane)].len();
-            let (offset, [left, right]) = beside(edge.link, label, on_left, self.cells[lane].left);
-            self.cells[lane] = Room { left, right, below: label.height, ..Room::default() };
-            self.labels[index] = Some(LabelSpot { cell: lane, offset });
-            widths[grid.row(lane)] += label.width;
+            let Some(cell) = lanes(index).min_by_key(|&lane| crowding(lane)) else { continue };
+            let spot = LabelSpot { cell, on_left: xs[cell] < 0.0 };
+            self.cells[cell].in_strip = self.add_label(graph, index, spot, self.cells[cell].in_strip);
+            widths[grid.row(cell)] += label_reach(edge.link);
         }
     }
 }

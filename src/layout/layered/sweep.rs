@@ -9,11 +9,12 @@ pub(super) fn first_order(graph: &Graph, rows: &[usize]) -> Grid {
     for start in Side::BOTH.into_iter().rev().take(2) {
         let mut grid = depth_first(graph, rows, start);
         let mut towards = start;
-        for _ in 0..(4_000_000 / grid.cell_count()).clamp(2, 6) {
+        for _ in 0..(1_000_000 / grid.cell_count()).clamp(1, 4) {
             if least == 0 {
                 return best;
             }
             sweep(&mut grid, towards);
+            transpose(&mut grid);
             towards = towards.opposite();
             let cost = crossings::total(&grid);
             if cost < least {
@@ -41,10 +42,8 @@ fn depth_first(graph: &Graph, rows: &[usize], towards: Side) -> Grid {
         if !std::mem::replace(&mut seen[node], true) {
             turns[node] = turn;
             grid.insert(node, rows[node], grid.rows[rows[node]].len());
-            // The heaviest edge goes in the middle, and lighter ones further out on alternate sides.
-            let edges = graph.edges_at(node, towards);
-            let outside_in = edges.iter().skip(1).step_by(2).rev().chain(edges.iter().step_by(2));
-            stack.extend(outside_in.map(|&edge| (Some(edge), graph.edges[edge].end(towards))));
+            let edges = fanned_out(graph, rows, node, towards);
+            stack.extend(edges.into_iter().map(|(_, edge)| (Some(edge), graph.edges[edge].end(towards))));
         }
     }
     for (edge, turn) in walked {
@@ -58,6 +57,26 @@ fn depth_first(graph: &Graph, rows: &[usize], towards: Side) -> Grid {
         grid.renumber(row, 0);
     }
     grid
+}
+
+/// A box's edges on one side, with the heaviest in the middle and lighter ones further out on either side.
+///
+/// The leaves in each row are spread over the whole fan, so that a wrapped row interlocks like bricks.
+fn fanned_out(graph: &Graph, rows: &[usize], node: usize, side: Side) -> Vec<(f64, usize)> {
+    let course = |edge: usize| {
+        let other = graph.edges[edge].end(side);
+        if graph.star(other).nth(1).is_none() { rows[other].abs_diff(rows[node]) } else { 1 }
+    };
+    let mut fan: Vec<_> = graph.edges_at(node, side).iter().map(|&edge| (0.0, edge)).collect();
+    fan.sort_by_key(|&(_, edge)| course(edge));
+    for group in fan.chunk_by_mut(|a, b| course(a.1) == course(b.1)) {
+        let (count, stagger) = (group.len() as f64, if course(group[0].1) % 2 == 0 { 0.5 } else { 0.0 });
+        for (nth, (place, _)) in group.iter_mut().enumerate() {
+            *place = (nth.div_ceil(2) as f64 * [1.0, -1.0][nth % 2] + stagger) / count;
+        }
+    }
+    fan.sort_by(|a, b| a.0.total_cmp(&b.0));
+    fan
 }
 
 /// Sorts each row by the one before it. A cell with no neighbour there keeps its column.
@@ -83,5 +102,29 @@ fn sweep(grid: &mut Grid, towards: Side) {
             grid.rows[row][column] = cell;
         }
         grid.renumber(row, 0);
+    }
+}
+
+/// Swaps neighbours whose edges cross, unless that costs more. An even trade often opens the way to a gain.
+fn transpose(grid: &mut Grid) {
+    const MOST_PAIRS: usize = 1024;
+    for row in 0..grid.rows.len() {
+        for column in 1..grid.rows[row].len() {
+            let (mut now, mut swapped) = (0, 0);
+            for side in Side::BOTH {
+                let [left, right] =
+                    [column - 1, column].map(|column| grid.hops(grid.rows[row][column], side));
+                for a in left.iter().take(MOST_PAIRS / right.len().max(1)) {
+                    for b in right {
+                        let (cost, a, b) = (a.weight * b.weight, grid.column(a.to()), grid.column(b.to()));
+                        now += cost * i32::from(a > b);
+                        swapped += cost * i32::from(a < b);
+                    }
+                }
+            }
+            if now > 0 && now >= swapped {
+                grid.swap(row, column);
+            }
+        }
     }
 }

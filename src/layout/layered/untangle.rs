@@ -1,230 +1,119 @@
-//! Removes crossings by lifting a few boxes out with their edges, and putting each back in its best place.
-//!
-//! A box may change its row as well as its column, and its edges take the best routes that exist.
+//! Improves the order by trial: lift a few boxes out, put each back in its best place, keep what is better.
 
-use super::crossings::{self, Scout};
-use super::grid::{Grid, crossing_weight};
-use super::{Graph, Side, rank};
+use super::crossings;
+use super::grid::Grid;
+use super::mover::{Cost, Mover};
+use super::{Graph, Side};
 
-/// Improves the order for as long as the budget lasts.
+/// The work allowed, in slots looked at: so much for any graph, so much for each cell, and at most so much.
+const BASE_BUDGET: f64 = 50_000.0;
+const BUDGET_PER_CELL: f64 = 150.0;
+const MAX_BUDGET: usize = 12_000_000;
+
+/// Each box is the seed of at most this many trials, which ends the search early on tiny graphs.
+const ROUNDS: usize = 40;
+
+const LARGEST_GROUP: usize = 10;
+
+/// A trial is given up once it is this much worse, which is more than a narrower picture usually wins back.
+const HOPELESS: i64 = 32;
+
 pub(super) fn untangle(graph: &Graph, grid: Grid) -> Grid {
-    let budget = (100_000.0 + 250.0 * grid.cell_count() as f64).min(3e7) as usize;
-    let mut crossing_cost = crossings::total(&grid);
-    let mut search = Search::new(graph, grid);
-    let mut saved = Grid::default();
+    let budget = ((BASE_BUDGET + BUDGET_PER_CELL * grid.cell_count() as f64) as usize).min(MAX_BUDGET);
+    let mut mover = Mover::new(graph, grid);
+    for edge in 0..graph.edges.len() {
+        if mover.work() < budget / 2 {
+            mover.reroute(edge);
+        }
+    }
+    let (crossings, sprawl) = (crossings::total(&mover.grid), mover.sprawl());
+    let mut search = Search { graph, mover, budget, crossings, sprawl, backup: Grid::default() };
     let mut group = Vec::new();
-    let (singles, largest) = (1, 8);
-    for (attempt, &seed) in graph.top_down.iter().cycle().enumerate() {
-        if crossing_cost == 0 || search.scout.work > budget {
-            break;
-        }
-        search.scout.work += 1;
-        if search.effort(seed) > budget / 4 || !search.is_crossed(seed) {
-            continue;
-        }
-        let size = if attempt < singles * graph.box_count() { 1 } else { 1 + search.random.below(largest) };
-        search.choose_group(seed, size, budget / 4, &mut group);
-        if group.len() > 1 {
-            saved.clone_from(&search.grid);
-            search.scout.work += saved.cell_count() / 16;
-        }
-        let before: Cost = group.iter().map(|&node| search.lift(node)).sum();
-        let after: Cost = group.iter().map(|&node| search.put_back(node)).sum();
-        if group.len() > 1 && after.total() > before.total() {
-            std::mem::swap(&mut search.grid, &mut saved);
-        } else {
-            crossing_cost += after.crossings - before.crossings;
+    for round in 0..ROUNDS {
+        for &seed in &graph.top_down {
+            if search.mover.work() > budget {
+                break;
+            }
+            if search.is_worth_moving(seed) {
+                // Single boxes gain most for their work at first. Groups get out of the dead ends that remain.
+                let size = if round == 0 { 1 } else { 1 + search.mover.random.below(LARGEST_GROUP) };
+                search.choose_group(seed, size, &mut group);
+                search.try_moving(&group);
+            }
         }
     }
-    debug_assert_eq!(crossing_cost, crossings::total(&search.grid));
-    search.grid
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    crossings: i64,
-    /// For long edges and overfull rows.
-    shape: i64,
-}
-
-impl Cost {
-    fn total(self) -> i64 {
-        self.crossings + self.shape
-    }
-}
-
-impl std::iter::Sum for Cost {
-    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
-        costs.fold(Self::default(), |a, b| Self {
-            crossings: a.crossings + b.crossings,
-            shape: a.shape + b.shape,
-        })
-    }
-}
-
-/// A xorshift generator with a fixed seed.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (((self.0 >> 32) * bound as u64) >> 32) as usize
-    }
+    debug_assert_eq!(search.crossings, crossings::total(&search.mover.grid));
+    search.mover.grid
 }
 
 struct Search<'a> {
     graph: &'a Graph<'a>,
-    grid: Grid,
-    scout: Scout,
-    random: Random,
-    lifted: Vec<bool>,
-    row_limit: f64,
-    slot_costs: Vec<i64>,
-    route: Vec<usize>,
-    len: f64,
+    mover: Mover<'a>,
+    budget: usize,
+    /// The costs of the order as it stands.
+    crossings: i64,
+    sprawl: i64,
+    backup: Grid,
 }
 
-impl<'a> Search<'a> {
-    fn new(graph: &'a Graph<'a>, grid: Grid) -> Self {
-        Self {
-            graph,
-            grid,
-            scout: Scout::default(),
-            random: Random(0x9E37_79B9_7F4A_7C15),
-            lifted: vec![false; graph.box_count()],
-            row_limit: rank::row_limit(graph),
-            slot_costs: Vec::new(),
-            route: Vec::new(),
-            len: 0.5,
-        }
+impl Search<'_> {
+    fn is_affordable(&mut self, node: usize) -> bool {
+        self.mover.effort(node) <= self.budget / 4
     }
 
-    /// A box's edges, each with the side that it leaves on.
-    fn edges(&self, node: usize) -> impl Iterator<Item = (Side, usize)> + use<'a> {
+    /// A box with crossed edges always is. Others sometimes are, since they may make the picture narrower.
+    fn is_worth_moving(&mut self, node: usize) -> bool {
+        self.is_affordable(node)
+            && (self.crossings == 0 || self.mover.random.below(3) == 0 || self.mover.is_crossed(node))
+    }
+
+    /// Picks up to `size` boxes: those that hang from the seed or, if none does, some that are near it.
+    fn choose_group(&mut self, seed: usize, size: usize, group: &mut Vec<usize>) {
         let graph = self.graph;
-        Side::BOTH
-            .into_iter()
-            .flat_map(move |side| graph.edges_at(node, side).iter().map(move |&e| (side, e)))
-    }
-
-    fn span(&self, edge: usize) -> usize {
-        self.grid.row(self.graph.edges[edge].lower) - self.grid.row(self.graph.edges[edge].upper)
-    }
-
-    /// Roughly the work of moving a box.
-    fn effort(&self, node: usize) -> usize {
-        self.edges(node).map(|(_, edge)| self.span(edge)).sum::<usize>()
-            * self.grid.rows[self.grid.row(node)].len()
-    }
-
-    fn is_crossed(&mut self, node: usize) -> bool {
-        self.edges(node).any(|(_, edge)| self.scout.crossed_by(self.graph, &self.grid, edge) > 0)
-    }
-
-    /// Picks up to `size` connected boxes, each after one of its neighbours.
-    fn choose_group(&mut self, seed: usize, size: usize, most_effort: usize, group: &mut Vec<usize>) {
         group.clear();
         group.push(seed);
-        for _ in 1..size {
-            let member = group[self.random.below(group.len())];
-            let choice = self.random.below(self.edges(member).count());
-            let neighbour =
-                self.edges(member).nth(choice).map(|(side, edge)| self.graph.edges[edge].end(side));
-            group
-                .extend(neighbour.filter(|&node| !group.contains(&node) && self.effort(node) <= most_effort));
-        }
-    }
-
-    /// What it costs, apart from crossings, to put a lifted box in a row.
-    fn shape_cost(&self, node: usize, row: usize) -> i64 {
-        let mut length = 0;
-        for (side, edge) in self.edges(node) {
-            let (edge, other) = (&self.graph.edges[edge], self.graph.edges[edge].end(side));
-            if !self.lifted[other] {
-                length += edge.pull() * row.abs_diff(self.grid.row(other)) as i64;
-            }
-        }
-        let boxes = self.grid.rows[row].iter().filter(|&&cell| cell < self.graph.box_count());
-        let taken: f64 = boxes.map(|&other| self.graph.breadth(other)).sum();
-        let overflow = |width: f64| ((width - self.row_limit).max(0.0) / 8.0) as i64;
-        (length as f64 * self.len) as i64 + overflow(taken + self.graph.breadth(node)) - overflow(taken)
-    }
-
-    fn crossing_cost(&mut self, edge: usize) -> i64 {
-        i64::from(crossing_weight(self.graph, edge)) * self.scout.crossed_by(self.graph, &self.grid, edge)
-    }
-
-    /// Takes a box out, and returns what that saves.
-    fn lift(&mut self, node: usize) -> Cost {
-        let mut crossings = 0;
-        for (_, edge) in self.edges(node) {
-            if self.grid.is_laid(edge) {
-                crossings += self.crossing_cost(edge);
-                self.grid.lift(self.graph, edge);
-            }
-        }
-        self.grid.remove(node);
-        self.lifted[node] = true;
-        Cost { crossings, shape: self.shape_cost(node, self.grid.row(node)) }
-    }
-
-    /// Puts a box in its best place, and returns what that costs.
-    fn put_back(&mut self, node: usize) -> Cost {
-        let (row, slot) = self.best_place(node);
-        let shape = self.shape_cost(node, row);
-        self.grid.insert(node, row, slot);
-        self.lifted[node] = false;
-        let mut crossings = 0;
-        for (side, edge) in self.edges(node) {
-            if !self.lifted[self.graph.edges[edge].end(side)] {
-                self.scout.best_route(self.graph, &self.grid, edge, &mut self.route);
-                self.grid.lay(self.graph, edge, &self.route);
-                crossings += self.crossing_cost(edge);
-            }
-        }
-        Cost { crossings, shape }
-    }
-
-    /// The rows open to a box: near its own, and between its neighbours'. A root stays where it is.
-    fn open_rows(&self, node: usize) -> (usize, usize) {
-        const REACH: usize = 3;
-        let rows = |side| self.graph.neighbours(node, side).map(|other| self.grid.row(other));
-        let own = self.grid.row(node);
-        let Some(above) = rows(Side::Above).max() else { return (own, own) };
-        let below = rows(Side::Below).min().unwrap_or(self.grid.rows.len());
-        ((above + 1).max(own.saturating_sub(REACH)), (below - 1).min(own + REACH))
-    }
-
-    fn best_place(&mut self, node: usize) -> (usize, usize) {
-        let (first, last) = self.open_rows(node);
-        self.slot_costs.clear();
-        for row in first..=last {
-            let shape = if first < last { self.shape_cost(node, row) } else { 0 };
-            self.slot_costs.extend(std::iter::repeat_n(shape, self.grid.rows[row].len() + 1));
-        }
-        for (side, edge) in self.edges(node) {
-            let other = self.graph.edges[edge].end(side);
-            if self.lifted[other] {
-                continue;
-            }
-            let (origin, weight) = (self.grid.row(other), i64::from(crossing_weight(self.graph, edge)));
-            let depth = origin.abs_diff(first).max(origin.abs_diff(last));
-            self.scout.explore(&self.grid, other, side.opposite(), depth);
-            let mut sums = self.slot_costs.iter_mut();
-            for row in first..=last {
-                for (&crossed, sum) in self.scout.costs_at(origin.abs_diff(row)).iter().zip(&mut sums) {
-                    *sum += weight * i64::from(crossed);
+        let mut next = 0;
+        while let Some(&member) = group.get(next) {
+            next += 1;
+            for lower in graph.neighbours(member, Side::Below) {
+                if group.len() < size && graph.neighbours(lower, Side::Above).next() == Some(member) {
+                    self.admit(lower, group);
                 }
             }
         }
-        // A random choice among equals lets the search drift out of dead ends.
-        let least = self.slot_costs.iter().min();
-        let choice = self.random.below(self.slot_costs.iter().filter(|&cost| Some(cost) == least).count());
-        let places =
-            (first..=last).flat_map(|row| (0..=self.grid.rows[row].len()).map(move |slot| (row, slot)));
-        let mut best = places.zip(&self.slot_costs).filter(|&(_, cost)| Some(cost) == least);
-        best.nth(choice).map_or((first, 0), |(place, _)| place)
+        if group.len() == 1 {
+            for _ in 0..size / 2 {
+                let member = group[self.mover.random.below(group.len())];
+                let choice = self.mover.random.below(graph.star(member).count());
+                if let Some((_, neighbour)) = graph.star(member).nth(choice) {
+                    self.admit(neighbour, group);
+                }
+            }
+        }
+    }
+
+    fn admit(&mut self, node: usize, group: &mut Vec<usize>) {
+        if !group.contains(&node) && self.is_affordable(node) {
+            group.push(node);
+        }
+    }
+
+    fn try_moving(&mut self, group: &[usize]) {
+        self.mover.save(&mut self.backup);
+        let mut change = Cost::default();
+        for &node in group {
+            change.add(self.mover.lift(node), -1);
+        }
+        let has_hope = group.iter().all(|&node| {
+            change.add(self.mover.put_back(node), 1);
+            change.total() <= HOPELESS
+        });
+        match has_hope.then(|| self.mover.sprawl()) {
+            Some(sprawl) if change.total() + sprawl <= self.sprawl => {
+                self.sprawl = sprawl;
+                self.crossings += change.crossings;
+            }
+            _ => self.mover.restore(&mut self.backup, group),
+        }
     }
 }

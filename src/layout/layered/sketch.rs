@@ -1,0 +1,76 @@
+//! A quick guess at the picture that an order will give, with every row packed against the spine.
+
+use super::grid::Grid;
+use super::{Graph, Side};
+
+/// About what a lane takes up, with its share of labels.
+const LANE_WIDTH: f32 = 16.0;
+
+pub(super) struct Sketch {
+    /// The centre of each cell. The spine is at 0.
+    pub xs: Vec<f32>,
+    box_widths: Vec<f32>,
+    pulls: Vec<f32>,
+    width: f32,
+    wall: f32,
+}
+
+impl Sketch {
+    pub fn new(graph: &Graph, grid: &Grid) -> Self {
+        let box_widths = (0..graph.box_count()).map(|node| graph.breadth(node) as f32).collect();
+        let pulls = graph.edges.iter().map(|edge| edge.pull as f32).collect();
+        let mut sketch = Self { xs: Vec::new(), box_widths, pulls, width: 0.0, wall: 1.0 as f32 };
+        sketch.redraw(grid);
+        sketch
+    }
+
+    fn width_of(&self, cell: usize) -> f32 {
+        self.box_widths.get(cell).copied().unwrap_or(LANE_WIDTH)
+    }
+
+    /// Appends the `x` of each slot of a row.
+    pub fn add_slots(&self, grid: &Grid, row: usize, slots: &mut Vec<f32>) {
+        let first = slots.len();
+        let (mut end, mut axis) = (0.0, None);
+        slots.push(end);
+        for &cell in &grid.rows[row] {
+            if grid.is_on_axis(cell) {
+                axis = Some(end + self.width_of(cell) / 2.0);
+            }
+            end += self.width_of(cell);
+            slots.push(end);
+        }
+        slots[first..].iter_mut().for_each(|x| *x -= axis.unwrap_or(end / 2.0));
+    }
+
+    pub fn redraw(&mut self, grid: &Grid) {
+        self.xs.resize(grid.cell_count(), 0.0);
+        let (mut left, mut right) = (0.0_f32, 0.0_f32);
+        for row in &grid.rows {
+            let (mut end, mut axis) = (0.0, None);
+            for &cell in row {
+                let width = self.width_of(cell);
+                self.xs[cell] = end + width / 2.0;
+                end += width;
+                if grid.is_on_axis(cell) {
+                    axis = Some(self.xs[cell]);
+                }
+            }
+            let axis = axis.unwrap_or(end / 2.0);
+            row.iter().for_each(|&cell| self.xs[cell] -= axis);
+            (left, right) = (left.max(axis), right.max(end - axis));
+        }
+        self.width = left + right;
+    }
+
+    /// How far the edges go sideways, by weight, with a charge for the picture's width.
+    pub fn sprawl(&self, grid: &Grid) -> f32 {
+        let mut sum = self.wall * self.width * grid.rows.len() as f32;
+        for &cell in grid.rows.iter().flatten() {
+            for hop in grid.hops(cell, Side::Below) {
+                sum += self.pulls[hop.edge()] * (self.xs[cell] - self.xs[hop.to()]).abs();
+            }
+        }
+        sum
+    }
+}
