@@ -56,7 +56,7 @@ pub(super) fn shorten(curve: &mut Vec<Point>, distance: f64) {
     }
     let Some(last) = curve.last_chunk_mut() else { return };
     let (mut far, mut near) = (0.0, 1.0);
-    for _ in 0..12 {
+    for _ in 0..9 {
         let t = (far + near) / 2.0;
         *(if point_at(*last, t).distance(end) > distance { &mut far } else { &mut near }) = t;
     }

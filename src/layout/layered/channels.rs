@@ -1,4 +1,4 @@
-//! Where each edge is at each of a few heights, and how far it may move there.
+//! Where each edge is at each of a few heights, and what lies beside it there.
 //!
 //! Between two rows lie four *levels*: the bottom of the upper row, the top and the bottom of the strip of
 //! labels, and the top of the lower row. Edges change their order only between the first two. So an edge
@@ -16,38 +16,9 @@ pub(super) const STRIP_TOP: usize = 1;
 pub(super) const STRIP_BOTTOM: usize = 2;
 
 /// How far down the band between the first two levels a finished curve is also held to its neighbours.
-const CHECKPOINTS: [f64; 2] = [0.25, 0.75];
-
-/// How much of the way to its neighbour a curve may swing at a checkpoint.
-const CHECKPOINT_SHARE: f64 = 0.6;
-
-// The extra distance that a line keeps, where there is room, from boxes, labels and other lines.
-const BOX_AIR: f64 = 10.0;
-const LABEL_AIR: f64 = 16.0;
-const LINE_AIR: f64 = 3.0;
-/// For each unit of slope, as a share of the usual gap.
-const SLANT_AIR: f64 = 0.7;
+pub(super) const CHECKPOINTS: [f64; 2] = [0.25, 0.75];
 
 pub(super) const CURVE_GATES: usize = LEVELS + CHECKPOINTS.len();
-
-/// The stretch of a level that an edge may pass through.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Gate {
-    pub y: f64,
-    pub left: f64,
-    pub right: f64,
-    pub in_strip: bool,
-}
-
-impl Gate {
-    pub fn new(y: f64, left: f64, right: f64) -> Self {
-        Self { y, left, right, in_strip: false }
-    }
-
-    pub fn admits(&self, x: f64) -> bool {
-        self.left - 0.1 <= x && x <= self.right + 0.1
-    }
-}
 
 /// An edge's way from one row to the next.
 #[derive(Debug, Clone, Default)]
@@ -58,15 +29,15 @@ pub(super) struct Passage {
     /// The upper of its two rows.
     pub row: usize,
     /// Half the space that it takes up where it meets each row.
-    clearance: [f64; 2],
+    pub clearance: [f64; 2],
     /// At each row, whether it ends there.
-    at_box: [bool; 2],
+    pub at_box: [bool; 2],
     /// How far its label reaches, if it has one here.
     pub label: Extent,
     /// At each row, the passages to its left and right.
-    neighbours: [[Option<u32>; 2]; 2],
+    pub neighbours: [[Option<u32>; 2]; 2],
     /// At each row, the nearest boxes that are not its own.
-    walls: [Extent; 2],
+    pub walls: [Extent; 2],
 }
 
 impl Passage {
@@ -87,11 +58,11 @@ impl Passage {
         *wall = wall.min(x);
     }
 
-    fn at_checkpoints(&self) -> [f64; 2] {
+    pub fn at_checkpoints(&self) -> [f64; 2] {
         self.checked.unwrap_or(CHECKPOINTS.map(|share| self.xs[0] + share * (self.xs[1] - self.xs[0])))
     }
 
-    /// Records where its curve passes the [`Channels::curve_gates`].
+    /// Records where its curve passes the levels and checkpoints, from the top.
     pub fn settle(&mut self, [first, a, b, second, third, last]: [f64; CURVE_GATES]) {
         (self.xs, self.checked) = ([first, second, third, last], Some([a, b]));
     }
@@ -192,79 +163,5 @@ impl Channels {
                 left_wall = outline(cell, 1);
             }
         }
-    }
-
-    /// Where a passage's curve may go, and where the passage is now.
-    pub fn curve_gates(&self, index: usize) -> [(Gate, f64); CURVE_GATES] {
-        let passage = &self.passages[index];
-        let level = |level: usize| (self.gates(index, level)[0], passage.xs[level]);
-        let checkpoint = |nth: usize| {
-            let [top, bottom, ..] = self.heights[passage.row];
-            let x = passage.at_checkpoints()[nth];
-            let y = top + CHECKPOINTS[nth] * (bottom - top);
-            let mut gate = Gate::new(y, f64::NEG_INFINITY, f64::INFINITY);
-            for other in
-                passage.neighbours.iter().flatten().flatten().map(|&other| &self.passages[other as usize])
-            {
-                let limit = x + CHECKPOINT_SHARE * (other.at_checkpoints()[nth] - x);
-                match [0, 1].map(|level| other.xs[level] < passage.xs[level]) {
-                    [true, true] => gate.left = gate.left.max(limit),
-                    [false, false] => gate.right = gate.right.min(limit),
-                    _crossing => {}
-                }
-            }
-            (gate, x)
-        };
-        [level(0), checkpoint(0), checkpoint(1), level(1), level(2), level(3)]
-    }
-
-    /// The part of the gate that leaves some air around boxes, labels and other lines.
-    pub fn airy_gate(&self, index: usize, level: usize) -> Gate {
-        self.gates(index, level)[1]
-    }
-
-    #[inline]
-    fn gates(&self, index: usize, level: usize) -> [Gate; 2] {
-        let passage = &self.passages[index];
-        let end = usize::from(level > 0);
-        let in_strip = level == STRIP_TOP || level == STRIP_BOTTOM;
-        // Each side is worked out as if it were the right one, with `x` mirrored for the left.
-        let [(left, airy_left), (right, airy_right)] = [(0, -1.0), (1, 1.0)].map(|(hand, sign)| {
-            let wall = if in_strip { f64::INFINITY } else { sign * passage.walls[end][hand] };
-            let mut limit = wall - passage.clearance[end] - 2.0;
-            let mut airy = limit - BOX_AIR;
-            if let Some(other) = passage.neighbours[end][hand].map(|other| &self.passages[other as usize]) {
-                let gap = passage.clearance[end] + other.clearance[end];
-                let labels = if in_strip { passage.label[hand] + other.label[1 - hand] } else { 0.0 };
-                let (nearest, air) = if labels > 0.0 {
-                    ((sign * other.xs[STRIP_TOP]).min(sign * other.xs[STRIP_BOTTOM]) - labels, LABEL_AIR)
-                } else {
-                    // Slanting lines must be further apart along the level to look as far apart.
-                    let (a, b) = (level.max(1) - 1, (level + 1).min(LEVELS - 1));
-                    let heights = &self.heights[passage.row];
-                    let run = (other.xs[b] - other.xs[a]).abs().min((passage.xs[b] - passage.xs[a]).abs());
-                    (
-                        sign * other.xs[level],
-                        LINE_AIR + gap * SLANT_AIR * (run / (heights[b] - heights[a])).min(5.0),
-                    )
-                };
-                limit = limit.min(nearest - gap);
-                // Air keeps a line from closing in on a label or a port, but is not worth a kink there.
-                let is_settled = labels > 0.0 || passage.has_label() || (!in_strip && passage.at_box[end]);
-                let present = if is_settled { sign * passage.xs[level] } else { f64::NEG_INFINITY };
-                airy = airy.min((nearest - gap - air).max(present));
-            }
-            (sign * limit.max(sign * passage.xs[level]), sign * airy)
-        });
-        let y = self.heights[passage.row][level];
-        let (airy_left, airy_right) = if airy_left <= airy_right {
-            (airy_left, airy_right)
-        } else {
-            ((airy_left + airy_right) / 2.0, (airy_left + airy_right) / 2.0)
-        };
-        [
-            Gate { y, left, right, in_strip },
-            Gate::new(y, airy_left.max(left).min(right), airy_right.max(left).min(right)),
-        ]
     }
 }

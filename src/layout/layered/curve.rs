@@ -1,6 +1,6 @@
 //! Turns a line with corners into a smooth curve that passes the same gates.
 
-use super::channels::Gate;
+use super::gates::Gate;
 use crate::layout::Point;
 use crate::layout::bezier::{self, Cubic};
 

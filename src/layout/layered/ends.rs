@@ -85,5 +85,6 @@ pub(super) fn exit(rect: Rect, inside: Point, outside: Point) -> (Point, Point) 
     } else {
         (to_end, Point::new(0.0, dy.signum()))
     };
-    (inside.towards(outside, share.max(0.0)), way)
+    let Point { x, y } = inside.towards(outside, share.max(0.0));
+    (Point::new(x.clamp(rect.x, rect.right()), y), way)
 }

@@ -8,6 +8,7 @@ mod channels;
 mod crossings;
 mod curve;
 mod ends;
+mod gates;
 mod grid;
 mod loops;
 mod mover;

@@ -34,7 +34,7 @@ pub(super) fn place(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<f64> {
         (tie.tail, tie.head) = (merged(tie.tail), merged(tie.head));
         tie.tail != tie.head
     });
-    simplex::relax(&mut xs, &ties, (300 * ties.len()).min(12_000_000));
+    simplex::relax(&mut xs, &ties, (150 * ties.len()).min(12_000_000));
     (0..grid.cell_count()).map(|cell| xs[merged(cell)] as f64).collect()
 }
 

@@ -6,7 +6,7 @@
 
 use super::grid::Grid;
 use super::spread::{Claim, spread_around};
-use super::{BOX_GAP, Edge, Graph, Side};
+use super::{Edge, Graph, Side};
 use crate::layout::Link;
 
 /// The space between lines that run side by side.

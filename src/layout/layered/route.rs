@@ -1,6 +1,7 @@
 //! Draws the edges: each is pulled taut in its channel, then smoothed.
 
-use super::channels::{CURVE_GATES, Channels, Gate, LEVELS, STRIP_TOP};
+use super::channels::{CURVE_GATES, Channels, LEVELS, STRIP_TOP};
+use super::gates::{self, Gate};
 use super::grid::Grid;
 use super::room::Rooms;
 use super::{Graph, Side, curve, ends, loops, stack, taut};
@@ -65,8 +66,9 @@ impl Router<'_> {
         });
         self.gates.clear();
         self.gates.push(start);
-        for passage in passages.clone() {
-            self.gates.extend((0..LEVELS).map(|level| self.channels.airy_gate(passage, level)));
+        for passage in &self.channels.passages[passages.clone()] {
+            let gate = |level| gates::airy_gate(&self.channels, passage, level);
+            self.gates.extend([gate(0), gate(1), gate(2), gate(3)]);
         }
         if edge.straight {
             self.gates.iter_mut().for_each(|gate| (gate.left, gate.right) = (start.left, start.left));
@@ -102,9 +104,11 @@ impl Router<'_> {
         let passages = self.channels.of_edge(index);
         self.gates.clear();
         let mut xs = Vec::with_capacity(CURVE_GATES * passages.len());
-        for (gate, x) in passages.clone().flat_map(|passage| self.channels.curve_gates(passage)) {
-            self.gates.push(gate);
-            xs.push(x);
+        for passage in &self.channels.passages[passages.clone()] {
+            for (gate, x) in gates::curve_gates(&self.channels, passage) {
+                self.gates.push(gate);
+                xs.push(x);
+            }
         }
         let passages = &mut self.channels.passages[passages];
         curve::drop_slight_corners(&mut self.corners, &self.gates);

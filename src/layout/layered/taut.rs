@@ -1,6 +1,6 @@
 //! The shortest line through a series of gates.
 
-use super::channels::Gate;
+use super::gates::Gate;
 use crate::layout::Point;
 
 /// A straight stretch passes at most this many gates, which keeps the work linear.
@@ -27,8 +27,9 @@ fn next_corner(from: Point, gates: &[Gate]) -> (usize, f64) {
     let last = gates.len() - 1;
     let goal = from.x.max(gates[last].left).min(gates[last].right);
     for (index, gate) in gates.iter().enumerate() {
-        let posts = if index == last { [goal; 2] } else { [gate.left, gate.right] };
-        let [to_left, to_right] = posts.map(|x| (x - from.x) / (gate.y - from.y));
+        let posts = if index == last { (goal, goal) } else { (gate.left, gate.right) };
+        let (to_left, to_right) =
+            ((posts.0 - from.x) / (gate.y - from.y), (posts.1 - from.x) / (gate.y - from.y));
         if to_left > right.0 {
             return (right.1, gates[right.1].right);
         }
