@@ -13,13 +13,16 @@ use ::layout::topo::layout::VisualGraph;
 
 use super::{Diagram, Layout, LayoutError, Link, Point, Rect, Route, Size, layered};
 
+/// The most times that links may pass a row, in total. A few thousand take layout-rs over 20 seconds.
+const MAX_PASSES: usize = 600;
+
 /// The space that each box keeps around itself, both sides together.
 const HALO: f64 = 30.0;
 
 pub(super) fn lay_out(diagram: &Diagram) -> Result<Layout, LayoutError> {
     // layout-rs tests each new edge for a cycle by a search without memory. When edges come from the top
     // down, nothing leaves the lower box yet, and that search ends at once.
-    let mut links = layered::links_top_down(diagram);
+    let mut links = layered::links_top_down(diagram, MAX_PASSES)?;
     // It draws self-links last.
     links.extend(
         (0..diagram.links.len())
@@ -170,4 +173,13 @@ fn without_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         Ok(message) => *message,
         Err(payload) => payload.downcast_ref::<&str>().unwrap_or(&"it panicked").to_string(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_becomes_its_message() {
+        assert_eq!(super::without_panics(|| panic!("no room")), Err::<(), _>("no room".into()));
+        assert_eq!(super::without_panics(|| 7), Ok(7));
+    }
 }

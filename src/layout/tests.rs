@@ -94,6 +94,17 @@ fn is_upright(route: &Route) -> bool {
     route.curve.iter().all(|point| (point.x - route.tip.x).abs() < TOLERANCE && point.y < route.tip.y)
 }
 
+/// The pairs of links whose curves cross.
+fn crossing_pairs(layout: &Layout) -> Vec<(usize, usize)> {
+    let lines: Vec<Vec<Point>> = layout.routes.iter().map(|route| samples(route).collect()).collect();
+    let turn = |a: Point, b: Point, c: Point| (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+    let parts = |p: &[Point], q: &[Point]| turn(p[0], p[1], q[0]) * turn(p[0], p[1], q[1]) < 0.0;
+    let cross = |&(a, b): &(usize, usize)| {
+        lines[a].windows(2).any(|p| lines[b].windows(2).any(|q| parts(p, q) && parts(q, p)))
+    };
+    (0..lines.len()).flat_map(|b| (0..b).map(move |a| (a, b))).filter(cross).collect()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 128,
@@ -123,6 +134,12 @@ proptest! {
     fn any_links_may_be_marked_as_spine(mut diagram in diagrams()) {
         diagram.links.iter_mut().for_each(|link| link.on_spine = link.weight > 0.5);
         assert_nothing_collides(&layered(&diagram));
+    }
+
+    #[test]
+    fn a_tree_has_no_crossings(parents in prop::collection::vec((any::<prop::sample::Index>(), 0.0..1.0), 1..16)) {
+        let links = parents.iter().zip(1..).map(|((parent, weight), child)| link(parent.index(child), child, *weight));
+        prop_assert_eq!(crossing_pairs(&layered(&diagram(parents.len() + 1, links))), []);
     }
 
     #[test]
@@ -157,6 +174,17 @@ fn a_spine_that_revisits_a_box_still_runs_down() {
         [(0, 1), (1, 2), (2, 1), (1, 3), (3, 4)].map(|(a, b)| Link { on_spine: true, ..link(a, b, 0.9) });
     let routes = layered(&diagram(5, links)).routes;
     assert!([0, 3, 4].iter().all(|&index| is_upright(&routes[index])));
+}
+
+#[test]
+fn heavy_links_do_not_cross_each_other() {
+    // Three callers that share three callees cannot be drawn flat.
+    let weight = |from, to| if from + 3 == to { 1.0 } else { 0.0 };
+    let links = (0..3).flat_map(|from| (3..6).map(move |to| link(from, to, weight(from, to))));
+    let diagram = diagram(6, links);
+    let pairs = crossing_pairs(&layered(&diagram));
+    assert!(!pairs.is_empty());
+    assert!(pairs.iter().all(|&(a, b)| diagram.links[a].weight * diagram.links[b].weight == 0.0));
 }
 
 #[test]

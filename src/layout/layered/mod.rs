@@ -2,7 +2,7 @@
 //!
 //! The phases, in order: [`orient`] points every link down, [`rank`] gives each box a row, [`sweep`] and
 //! [`untangle`] order the rows, [`room`] reserves space for labels and arrowheads, [`place`] chooses `x`,
-//! and [`route`] chooses `y` and draws the curves. Effort is bounded by counts, so results repeat.
+//! and [`route`] draws the curves. Effort is bounded by counts, so results repeat.
 
 mod channels;
 mod crossings;
@@ -35,9 +35,7 @@ const BOX_GAP: f64 = 20.0;
 
 pub(super) fn lay_out(diagram: &Diagram) -> Result<Layout, LayoutError> {
     let graph = orient::orient(diagram);
-    let rows = rank::rank(&graph);
-    let passes = graph.edges.iter().map(|edge| rows[edge.lower] - rows[edge.upper] - 1).sum();
-    check_limit("places where a link passes a row", passes, MAX_PASSES)?;
+    let rows = rows_within_limit(&graph, MAX_PASSES)?;
     let grid = untangle::untangle(&graph, sweep::first_order(&graph, &rows));
     let rooms = room::reserve(&graph, &grid, &sketch::Sketch::new(&graph, &grid).xs);
     let xs = place::place(&graph, &grid, &rooms);
@@ -45,10 +43,21 @@ pub(super) fn lay_out(diagram: &Diagram) -> Result<Layout, LayoutError> {
 }
 
 /// The links between different boxes, ordered by their upper box, each with whether it points up.
-pub(super) fn links_top_down(diagram: &Diagram) -> Vec<(usize, bool)> {
+pub(super) fn links_top_down(
+    diagram: &Diagram,
+    max_passes: usize,
+) -> Result<Vec<(usize, bool)>, LayoutError> {
     let graph = orient::orient(diagram);
+    rows_within_limit(&graph, max_passes)?;
     let edges = graph.top_down.iter().flat_map(|&node| graph.edges_at(node, Side::Below));
-    edges.map(|&edge| (graph.edges[edge].link_index, graph.edges[edge].points_up())).collect()
+    Ok(edges.map(|&edge| (graph.edges[edge].link_index, graph.edges[edge].points_up())).collect())
+}
+
+fn rows_within_limit(graph: &Graph, max_passes: usize) -> Result<Vec<usize>, LayoutError> {
+    let rows = rank::rank(graph);
+    let passes = graph.edges.iter().map(|edge| rows[edge.lower] - rows[edge.upper] - 1).sum();
+    check_limit("places where an edge passes a row", passes, max_passes)?;
+    Ok(rows)
 }
 
 /// A diagram without its cycles.

@@ -215,3 +215,22 @@ impl<'a> Forest<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rigid_group_moves_as_one_to_the_weighted_median() {
+        let mut positions = [0, 40, 50, 60];
+        let ties = [
+            Tie::at_least(1, 2, 10, 0),
+            Tie::at_least(2, 3, 10, 0),
+            Tie::near(0, 1, 0, 2),
+            Tie::near(0, 2, 0, 3),
+            Tie::near(0, 3, 0, 2),
+        ];
+        relax(&mut positions, &ties, 1_000);
+        assert_eq!(positions.map(|position| position - positions[0]), [0, -10, 0, 10]);
+    }
+}
