@@ -1,1 +1,4 @@
+pub mod input;
 pub mod layout;
+mod pprof_schema;
+pub mod profile;

@@ -1,0 +1,221 @@
+//! Packing Xdebug's blocks into a few bytes each, a chunk at a time.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use super::super::split_reference;
+use crate::input::chunks::Lines;
+use crate::input::scan::{decimal, first_word};
+
+/// Time and memory.
+pub(super) const COSTS: usize = 2;
+
+/// A name's number in the file or, where names are not numbered, its hash.
+pub(super) type NameKey = u64;
+
+/// The blocks of one chunk that belong to one run.
+#[derive(Default)]
+pub(super) struct Piece {
+    pub blocks: Packed,
+    pub files: HashMap<NameKey, Vec<u8>>,
+    pub functions: HashMap<NameKey, Vec<u8>>,
+    pub has_summary: bool,
+}
+
+/// Numbers in a form that is read back last first. A block is its callees, their count, its costs,
+/// its file and its function.
+#[derive(Default)]
+pub(super) struct Packed(pub Vec<u8>);
+
+impl Packed {
+    #[inline]
+    fn push(&mut self, mut number: u64) {
+        // The first byte of a number is the one without the top bit, since it is read last.
+        let mut mark = 0;
+        loop {
+            self.0.push(number as u8 & 0x7f | mark);
+            (number, mark) = (number >> 7, 0x80);
+            if number == 0 {
+                return;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<u64> {
+        let mut number = 0;
+        loop {
+            let byte = self.0.pop()?;
+            number = number << 7 | u64::from(byte & 0x7f);
+            if byte < 0x80 {
+                return Some(number);
+            }
+        }
+    }
+
+    #[inline]
+    fn push_signed(&mut self, number: i64) {
+        self.push((number << 1 ^ number >> 63) as u64);
+    }
+
+    #[inline]
+    pub fn pop_signed(&mut self) -> Option<i64> {
+        self.pop().map(|number| (number >> 1) as i64 ^ -((number & 1) as i64))
+    }
+}
+
+#[derive(Default)]
+struct Block {
+    file: NameKey,
+    function: Option<NameKey>,
+    costs: Option<[i64; COSTS]>,
+    callees: u64,
+    /// Where its callees start in the packed bytes.
+    start: usize,
+}
+
+impl Piece {
+    fn close(&mut self, block: &mut Block) {
+        match (block.function.take(), block.costs.take()) {
+            (Some(function), Some(costs)) => {
+                self.blocks.push(block.callees);
+                costs.into_iter().for_each(|cost| self.blocks.push_signed(cost));
+                self.blocks.push(block.file);
+                self.blocks.push(function);
+            }
+            _ => self.blocks.0.truncate(block.start),
+        }
+        (block.callees, block.start) = (0, self.blocks.0.len());
+    }
+}
+
+fn key(value: &[u8], names: &mut HashMap<NameKey, Vec<u8>>) -> NameKey {
+    let (number, name) = split_reference(value);
+    let key = number.unwrap_or_else(|| FixedState::default().hash_one(name));
+    if !name.is_empty() {
+        names.entry(key).or_insert_with(|| name.to_vec());
+    }
+    key
+}
+
+/// Reads numbers between fixed pieces of text, which is all that most blocks are.
+struct Cursor<'a>(&'a [u8]);
+
+impl Cursor<'_> {
+    #[inline(always)]
+    fn text<const N: usize>(&mut self, expected: &[u8; N]) -> Option<()> {
+        let (start, rest) = self.0.split_first_chunk::<N>()?;
+        (start == expected).then(|| self.0 = rest)
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Option<u64> {
+        let (mut number, mut length) = (0u64, 0);
+        while let digit @ 0..10 = self.0.get(length)?.wrapping_sub(b'0') {
+            (number, length) = (number.wrapping_mul(10).wrapping_add(digit.into()), length + 1);
+        }
+        self.0 = &self.0[length..];
+        (1..19).contains(&length).then_some(number)
+    }
+
+    // 10 353 -408
+    #[inline(always)]
+    fn costs(&mut self) -> Option<[i64; COSTS]> {
+        self.number()?;
+        self.text(b" ")?;
+        let time = self.number()? as i64;
+        self.text(b" ")?;
+        let sign = if self.text(b"-").is_some() { -1 } else { 1 };
+        let memory = sign * self.number()? as i64;
+        self.text(b"\n").map(|()| [time, memory])
+    }
+
+    #[inline(always)]
+    fn opening(&mut self) -> Option<(NameKey, NameKey, [i64; COSTS])> {
+        self.text(b"\nfl=(")?;
+        let file = self.number()?;
+        self.text(b")\nfn=(")?;
+        let function = self.number()?;
+        self.text(b")\n")?;
+        Some((file, function, self.costs()?))
+    }
+
+    #[inline(always)]
+    fn call(&mut self) -> Option<NameKey> {
+        self.text(b"cfl=(")?;
+        self.number()?;
+        self.text(b")\ncfn=(")?;
+        let callee = self.number()?;
+        self.text(b")\ncalls=1 0 0\n")?;
+        self.costs().map(|_| callee)
+    }
+}
+
+/// Takes whole groups of lines for as long as they define no name and are spelt as Xdebug spells them.
+fn parse_usual(lines: &mut Lines, piece: &mut Piece, block: &mut Block) {
+    let (mut rest, mut count) = (lines.rest(), 0);
+    loop {
+        let mut cursor = Cursor(rest);
+        if rest.first() == Some(&b'c') {
+            let Some(callee) = cursor.call() else { break };
+            piece.blocks.push(callee);
+            block.callees += 1;
+        } else {
+            let Some((file, function, costs)) = cursor.opening() else { break };
+            piece.close(block);
+            (block.file, block.function, block.costs) = (file, Some(function), Some(costs));
+        }
+        (rest, count) = (cursor.0, count + 4);
+    }
+    lines.advance(lines.rest().len() - rest.len(), count);
+}
+
+/// The pieces of a chunk. Each after the first starts a run that was appended to the file.
+pub(super) fn parse(lines: &mut Lines) -> Vec<Piece> {
+    let (mut pieces, mut piece, mut block) = (Vec::new(), Piece::default(), Block::default());
+    loop {
+        parse_usual(lines, &mut piece, &mut block);
+        let Some(line) = lines.next() else { break };
+        match line {
+            [b's', b'u', b'm', b'm', b'a', b'r', b'y', b':', ..] => piece.has_summary = true,
+            // A number that was cut would be a wrong one.
+            _ if lines.may_be_cut() && !piece.has_summary => {}
+            [b'f', b'l', b'=', value @ ..] => {
+                piece.close(&mut block);
+                block.file = key(value, &mut piece.files);
+            }
+            [b'f', b'n', b'=', value @ ..] => {
+                piece.close(&mut block);
+                block.function = Some(key(value, &mut piece.functions));
+            }
+            [b'c', b'f', b'l', b'=', value @ ..] => _ = key(value, &mut piece.files),
+            [b'c', b'f', b'n', b'=', value @ ..] => {
+                piece.blocks.push(key(value, &mut piece.functions));
+                block.callees += 1;
+            }
+            [b'0'..=b'9', ..] if block.function.is_some() => {
+                let mut rest = first_word(line).1;
+                let costs = std::array::from_fn(|_| {
+                    let word;
+                    (word, rest) = first_word(rest);
+                    decimal(word).unwrap_or(0.0) as i64
+                });
+                // Later lines are the inclusive costs of calls, which the tree gives anyway.
+                block.costs.get_or_insert(costs);
+            }
+            [b'=', b'=', b'=', b'=', ..] => {
+                piece.close(&mut block);
+                pieces.push(std::mem::take(&mut piece));
+                block = Block::default();
+            }
+            [] | [b'#', ..] | [b'c', b'a', b'l', b'l', b's', b'=', ..] => {}
+            _ if first_word(line).0.ends_with(b":") => {}
+            _ => lines.skip_stray(),
+        }
+    }
+    piece.close(&mut block);
+    pieces.push(piece);
+    pieces
+}

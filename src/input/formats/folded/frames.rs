@@ -1,0 +1,88 @@
+//! The ways in which profilers spell a frame of a folded stack.
+
+use crate::input::scan::{is_digits, rsplit_once, split_once, symbol};
+use crate::profile::{Builder, Function, FunctionId, Kind};
+
+#[derive(Clone, Copy)]
+pub(super) enum Frame {
+    Function(FunctionId),
+    /// Not a frame of its own: an empty name, or Austin 2's line number.
+    Nothing,
+}
+
+fn is_tagged_number(frame: &[u8], tag: u8) -> bool {
+    matches!(frame, [first, number @ ..] if *first == tag && number.split(|&byte| byte == b':').all(|part| !part.is_empty() && part.iter().all(u8::is_ascii_hexdigit)))
+}
+
+// P4100;T0:4100;/srv/app.py:main:12
+pub(super) fn is_austin_start(stack: &[u8]) -> bool {
+    let mut frames = stack.split(|&byte| byte == b';');
+    [b'P', b'T'].iter().all(|&tag| frames.next().is_some_and(|frame| is_tagged_number(frame, tag)))
+}
+
+/// The name in a pseudo-frame for a thread or process, which comes before any function.
+pub(super) fn thread_name(frame: &[u8], is_austin: bool) -> Option<&[u8]> {
+    // thread (4100): MainThread
+    // process 4100:"python app.py"
+    let py_spy = frame.starts_with(b"thread (")
+        || frame
+            .strip_prefix(b"process ")
+            .and_then(|rest| split_once(rest, b":\""))
+            .is_some_and(|(pid, _)| is_digits(pid));
+    // [pool-1 tid=4100]
+    let async_profiler = frame
+        .strip_prefix(b"[")
+        .and_then(|rest| rest.strip_suffix(b"]"))
+        .filter(|inner| rsplit_once(inner, b"tid=").is_some_and(|(_, tid)| is_digits(tid)));
+    let austin = is_austin && (is_tagged_number(frame, b'P') || is_tagged_number(frame, b'T'));
+    async_profiler.or((py_spy || austin).then_some(frame))
+}
+
+pub(super) fn resolve(builder: &mut Builder, raw: &[u8], is_austin: bool) -> Frame {
+    if raw.is_empty() || (is_austin && raw.strip_prefix(b"L").is_some_and(is_digits)) {
+        return Frame::Nothing;
+    }
+    let (name, kind) = match raw {
+        [name @ .., b'_', b'[', tag @ (b'k' | b'j' | b'i' | b'w' | b'0' | b'1'), b']'] => match tag {
+            b'k' => (name, Kind::Kernel),
+            b'i' => (name, Kind::Inlined),
+            b'w' => (name, Kind::Waker),
+            b'0' => (name, Kind::Plain),
+            _ => (name, Kind::Jit),
+        },
+        _ => (raw, Kind::Plain),
+    };
+    let placed = py_spy(name).or_else(|| rbspy(name)).or_else(|| austin(name).filter(|_| is_austin));
+    let function = placed.map_or_else(|| symbol(name), |(name, file)| symbol(name).in_file(file));
+    Frame::Function(builder.function(Function { kind, ..function }))
+}
+
+/// `place` without a `:line` at its end, and whether it had one.
+fn without_line(place: &[u8]) -> (&[u8], bool) {
+    rsplit_once(place, b":")
+        .filter(|(_, line)| is_digits(line))
+        .map_or((place, false), |(file, _)| (file, true))
+}
+
+// load_rows (jobs/load.py:14)
+fn py_spy(frame: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, place) = split_once(frame.strip_suffix(b")")?, b" (")?;
+    let (file, has_line) = without_line(place);
+    // C++ has such endings too: `operator new (unsigned long)`.
+    let has_extension = rsplit_once(file, b".")
+        .is_some_and(|(_, end)| (1..=4).contains(&end.len()) && end.iter().all(u8::is_ascii_alphanumeric));
+    (has_line || has_extension || matches!(file, [b'<', .., b'>'])).then_some((name, file))
+}
+
+// block in render - /srv/app/view.rb:14
+fn rbspy(frame: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, place) = split_once(frame, b" - ")?;
+    let (file, has_line) = without_line(place);
+    has_line.then_some((name, file))
+}
+
+// /srv/app.py:main:12 or :GC:
+fn austin(frame: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (file, name) = rsplit_once(rsplit_once(frame, b":")?.0, b":")?;
+    Some((name, file))
+}

@@ -1,0 +1,204 @@
+//! Folded stacks: `main;parse;next_token 12`, with one weight or, in a difference, two.
+
+mod frames;
+
+use frames::Frame;
+
+use crate::input::Fault;
+use crate::input::chunks::{Lines, after_last_line};
+use crate::input::detect::Head;
+use crate::input::scan::{Cache, decimal, last_word};
+use crate::input::source::Source;
+use crate::profile::{Builder, ContextId, Metric, Unit};
+
+/// A file whose lightest stack weighs this much holds periods or times, not counts of samples.
+const IMPLAUSIBLE_COUNT: f64 = 1000.0;
+
+/// What follows the stack on a line.
+#[derive(Clone, Copy, PartialEq)]
+enum Weights {
+    One,
+    BeforeAndAfter,
+    /// Austin says in a `# mode:` comment what its one weight is.
+    Scaled(f64),
+    /// Austin's `time,idle,memory`.
+    Triple,
+}
+
+fn is_comment(line: &[u8]) -> bool {
+    matches!(line, [] | [b'#'] | [b'#', b' ', ..])
+}
+
+fn split_line(line: &[u8], weights: Weights) -> Option<(&[u8], [f64; 3])> {
+    let (stack, word) = last_word(line);
+    // py-spy writes a sample with no stack as " 62", but a number on its own is no sample.
+    if word.len() == line.len() {
+        return None;
+    }
+    Some(match weights {
+        Weights::One => (stack, [decimal(word)?, 0.0, 0.0]),
+        Weights::Scaled(scale) => (stack, [decimal(word)? * scale, 0.0, 0.0]),
+        Weights::BeforeAndAfter => {
+            let (stack, [before, ..]) = split_line(stack, Weights::One)?;
+            (stack, [decimal(word)?, before, 0.0])
+        }
+        Weights::Triple => {
+            let mut parts = word.split(|&byte| byte == b',').map(decimal);
+            let (time, idle, memory) = (parts.next()?? * 1e3, parts.next()??, parts.next()??);
+            (stack, [time, if idle == 0.0 { time } else { 0.0 }, memory])
+        }
+    })
+}
+
+/// The lines of the head that should be stacks.
+fn stack_lines<'a>(head: &Head<'a>) -> impl Iterator<Item = &'a [u8]> {
+    let mut lines = head.lines();
+    std::iter::from_fn(move || {
+        let line = lines.find(|line| !is_comment(line))?;
+        Some((line, is_title(line, &lines)))
+    })
+    .enumerate()
+    .filter_map(|(index, (line, title))| (index > 0 || !title).then_some(line))
+}
+
+/// Whether a first line such as `Load test 2024` is a title: it has words, and stands apart from the stacks.
+fn is_title(line: &[u8], later: &Lines) -> bool {
+    let mut later = Lines::new(later.rest());
+    let stands_apart = later.next().is_some_and(<[u8]>::is_empty)
+        && later.filter(|line| !line.is_empty()).take(3).any(|line| line.contains(&b';'));
+    stands_apart && !line.contains(&b';') && last_word(line).0.contains(&b' ')
+}
+
+pub(super) fn sniff(head: &Head) -> bool {
+    let weights = austin_mode(head).map_or(Weights::One, |(weights, _)| weights);
+    let (mut stacks, mut nested, mut strays, mut wordy) = (0, 0, 0, 0);
+    for line in stack_lines(head) {
+        match split_line(line, weights).filter(|_| !line.contains(&0)) {
+            Some((stack, _)) => {
+                stacks += 1;
+                nested += usize::from(stack.contains(&b';'));
+                wordy += usize::from(stack.iter().filter(|&&byte| byte == b' ').count() > 2);
+            }
+            None => strays += 1,
+        }
+    }
+    // Prose and tables also have lines that end in a number.
+    if nested > 0 { strays <= 4 * nested + 4 } else { stacks > strays && 2 * wordy <= stacks }
+}
+
+/// Two columns only if every line has them: in `main;worker 7 12` the 7 may be part of a name.
+pub(super) fn sniff_differential(head: &Head) -> bool {
+    let mut stacks = stack_lines(head).filter(|line| split_line(line, Weights::One).is_some()).peekable();
+    stacks.peek().is_some()
+        && stacks.all(|line| split_line(line, Weights::BeforeAndAfter).is_some())
+        && sniff(head)
+}
+
+fn austin_mode(head: &Head) -> Option<(Weights, Vec<Metric>)> {
+    let memory = Metric::new("memory", Unit::Bytes).signed();
+    match head.lines().take_while(|line| is_comment(line)).find_map(|line| line.strip_prefix(b"# mode: "))? {
+        b"wall" => Some((Weights::Scaled(1e3), vec![Metric::wall()])),
+        b"cpu" => Some((Weights::Scaled(1e3), vec![Metric::cpu()])),
+        b"memory" => Some((Weights::Scaled(1.0), vec![memory])),
+        b"full" => Some((Weights::Triple, vec![Metric::wall(), Metric::cpu(), memory])),
+        _ => None,
+    }
+}
+
+fn unnamed_weight() -> Metric {
+    Metric::new("weight", Unit::Count).also(Metric::samples().name)
+}
+
+pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
+    let (weights, metrics) = austin_mode(&Head::new(&source.head, source.complete))
+        .unwrap_or((Weights::One, vec![unnamed_weight()]));
+    read_with(source, weights, metrics)
+}
+
+pub(super) fn read_differential(source: &mut Source) -> Result<Builder, Fault> {
+    let mut builder = read_with(
+        source,
+        Weights::BeforeAndAfter,
+        vec![unnamed_weight(), Metric::new("before", Unit::Count)],
+    )?;
+    builder.differential = true;
+    Ok(builder)
+}
+
+fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Result<Builder, Fault> {
+    let blank = source.builder(metrics);
+    let new_worker = || (blank.clone(), Parser::default());
+    let (mut builder, _) = source.read_stacks(&after_last_line, new_worker, |builder, parser, lines| {
+        parser.parse(builder, lines, weights)
+    })?;
+    let costs = || builder.own_costs(0).iter().filter(|&&cost| cost != 0.0);
+    let are_counts = costs().all(|cost| cost.fract() == 0.0 && *cost > 0.0)
+        && costs().any(|&cost| cost < IMPLAUSIBLE_COUNT);
+    if are_counts && builder.metrics[0] == unnamed_weight() {
+        builder.metrics[0] = Metric::samples().also(unnamed_weight().name);
+    }
+    Ok(builder)
+}
+
+#[derive(Default)]
+struct Parser {
+    frames: Cache<Frame>,
+    /// For each frame of the previous stack: where it ends, and the state after it.
+    trail: Vec<(usize, Position)>,
+}
+
+#[derive(Clone, Copy)]
+struct Position {
+    context: ContextId,
+    has_function: bool,
+    is_austin: bool,
+}
+
+impl Parser {
+    fn parse(&mut self, builder: &mut Builder, lines: &mut Lines, weights: Weights) {
+        let (mut previous, mut at_start): (&[u8], _) = (&[], lines.is_first);
+        while let Some(line) = lines.find(|line| !is_comment(line)) {
+            let is_title = std::mem::take(&mut at_start) && is_title(line, lines);
+            let Some((stack, costs)) = split_line(line, weights).filter(|_| !is_title) else {
+                lines.skip_stray();
+                continue;
+            };
+            let stack = stack.trim_ascii_start();
+            // Lines are usually sorted, so most frames are those of the line before.
+            let shared = common_prefix(previous, stack);
+            self.trail.truncate(self.trail.partition_point(|&(end, _)| end < shared));
+            let context = self.descend(builder, stack);
+            (0..builder.metrics.len()).for_each(|metric| builder.add(context, metric, costs[metric]));
+            previous = stack;
+        }
+    }
+
+    fn descend(&mut self, builder: &mut Builder, stack: &[u8]) -> ContextId {
+        let outside = Position { context: ContextId::OUTSIDE, has_function: false, is_austin: false };
+        let (mut start, mut at) = self.trail.last().map_or((0, outside), |&(end, at)| (end + 1, at));
+        while start < stack.len() {
+            let end = memchr::memchr(b';', &stack[start..]).map_or(stack.len(), |length| start + length);
+            let raw = stack[start..end].trim_ascii();
+            at.is_austin |= start == 0 && frames::is_austin_start(stack);
+            let thread = (!at.has_function).then(|| frames::thread_name(raw, at.is_austin)).flatten();
+            if let Some(name) = thread {
+                at.context = builder.thread_within(at.context, name);
+            } else if let Frame::Function(function) =
+                self.frames.get(raw, || frames::resolve(builder, raw, at.is_austin))
+            {
+                at = Position { context: builder.child(at.context, function), has_function: true, ..at };
+            }
+            self.trail.push((end, at));
+            start = end + 1;
+        }
+        if at.has_function { at.context } else { builder.stack(at.context, []) }
+    }
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    const BLOCK: usize = 32;
+    let blocks =
+        a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0).take_while(|(a, b)| a == b).count()
+            * BLOCK;
+    blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()
+}

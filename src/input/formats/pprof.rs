@@ -1,0 +1,253 @@
+//! pprof's protobuf, as Go, gperftools and many others write it.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use prost::Message;
+use prost::bytes::Bytes;
+use prost::encoding::decode_varint;
+use regex::Regex;
+
+use crate::input::Fault;
+use crate::input::detect::Head;
+use crate::input::scan::symbol;
+use crate::input::source::Source;
+use crate::pprof_schema as schema;
+use crate::profile::{Builder, ContextId, Function, FunctionId, Kind, Metric, Unit, text};
+
+const MAX_SAMPLE_TYPES: usize = 64;
+
+/// There is no signature, so the start must be a run of the profile's fields that no text would be.
+pub(super) fn sniff(head: &Head) -> bool {
+    let (mut rest, mut fields) = (head.bytes, 0);
+    while let (Ok(key), Ok(value)) = (decode_varint(&mut rest), decode_varint(&mut rest)) {
+        match (key >> 3, key & 7) {
+            (1..=6 | 11 | 13, 2) if value <= rest.len() as u64 => rest = &rest[value as usize..],
+            (1..=6 | 11 | 13, 2) => break,
+            (7..=10 | 12..=15, 0) => {}
+            _ => return false,
+        }
+        fields += 1;
+    }
+    let has_control_bytes = head.bytes.iter().take(64).any(|&byte| matches!(byte, 1..=8));
+    fields >= 2 && has_control_bytes
+}
+
+fn broken(what: impl std::fmt::Display) -> Fault {
+    Fault::Broken(what.to_string())
+}
+
+/// Decodes the profile. prost does not say where it failed, so the failing field is found by decoding each alone.
+fn decode(bytes: Bytes) -> Result<schema::Profile, Fault> {
+    schema::Profile::decode(bytes.clone()).map_err(|error| {
+        let mut start = 0;
+        loop {
+            let mut rest = &bytes[start..];
+            let (key, value) = (decode_varint(&mut rest).unwrap_or(0), decode_varint(&mut rest).unwrap_or(0));
+            let end =
+                (bytes.len() - rest.len()).saturating_add(if key & 7 == 2 { value as usize } else { 0 });
+            if end <= start
+                || bytes.get(start..end).is_none_or(|field| schema::Profile::decode(field).is_err())
+            {
+                return Fault::at_byte(start, format_args!("it is broken or cut short ({error})"));
+            }
+            start = end;
+        }
+    })
+}
+
+struct Strings<'a>(&'a [Bytes]);
+
+impl Strings<'_> {
+    fn get(&self, index: u64) -> Result<&[u8], Fault> {
+        let missing =
+            || broken(format_args!("string {index} is missing, so the file is broken or cut short"));
+        self.0.get(index as usize).map(|string| &string[..]).ok_or_else(missing)
+    }
+
+    fn whole_name_pattern(&self, index: u64) -> Result<Option<Regex>, Fault> {
+        let pattern = text(self.get(index)?);
+        (!pattern.is_empty()).then(|| Regex::new(&format!("^(?:{pattern})$")).map_err(broken)).transpose()
+    }
+}
+
+/// Every location's functions, outermost first, each with whether `drop_frames` matches it.
+#[derive(Default)]
+struct Locations {
+    frames: Vec<(FunctionId, bool)>,
+    /// Ids are usually small and dense, but may be anything.
+    dense: Vec<Range<u32>>,
+    sparse: HashMap<u64, Range<u32>>,
+}
+
+impl Locations {
+    fn new(profile: &schema::Profile, builder: &mut Builder) -> Result<Self, Fault> {
+        let strings = Strings(&profile.string_table);
+        let mappings: HashMap<u64, &schema::Mapping> =
+            profile.mapping.iter().map(|mapping| (mapping.id, mapping)).collect();
+        let functions: HashMap<u64, &schema::Function> =
+            profile.function.iter().map(|function| (function.id, function)).collect();
+        let (dropped, kept) = (
+            strings.whole_name_pattern(profile.drop_frames)?,
+            strings.whole_name_pattern(profile.keep_frames)?,
+        );
+        let matches = |pattern: &Option<Regex>, name: &str| {
+            pattern.as_ref().is_some_and(|pattern| pattern.is_match(without_arguments(name)))
+        };
+
+        let mut locations = Self { dense: vec![0..0; profile.location.len() + 1], ..Self::default() };
+        let mut interned: HashMap<(u64, u64, bool), (FunctionId, bool)> = HashMap::default();
+        for location in &profile.location {
+            let mapping = mappings.get(&location.mapping_id);
+            let module = mapping.map_or(Ok(&b""[..]), |mapping| strings.get(mapping.filename))?;
+            let start = locations.frames.len() as u32;
+            for (depth, line) in location.line.iter().rev().enumerate() {
+                let key = (line.function_id, location.mapping_id, depth > 0 && builder.detail.kinds);
+                if !interned.contains_key(&key) {
+                    let missing = || broken(format_args!("function {} is missing", line.function_id));
+                    let record = functions.get(&line.function_id).ok_or_else(missing)?;
+                    let name =
+                        strings.get(if record.name == 0 { record.system_name } else { record.name })?;
+                    let mut function = symbol(name).in_file(strings.get(record.filename)?).in_module(module);
+                    function.line = u32::try_from(record.start_line).ok().filter(|&line| line > 0);
+                    function.kind = if key.2 { Kind::Inlined } else { Kind::Plain };
+                    let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
+                    interned.insert(key, (builder.function(function), drops));
+                }
+                locations.frames.push(interned[&key]);
+            }
+            if location.line.is_empty() {
+                // An offset in the file is the same in every run, wherever that was mapped.
+                let offset = mapping.map_or(location.address, |mapping| {
+                    location.address.wrapping_sub(mapping.start).wrapping_add(mapping.offset)
+                });
+                locations.frames.push((
+                    builder.function(Function::named(format!("{offset:#x}")).in_module(module)),
+                    false,
+                ));
+            }
+            let frames = start..locations.frames.len() as u32;
+            match locations.dense.get_mut(location.id as usize) {
+                Some(slot) => *slot = frames,
+                None => _ = locations.sparse.insert(location.id, frames),
+            }
+        }
+        Ok(locations)
+    }
+
+    #[inline]
+    fn get(&self, id: u64) -> Option<&[(FunctionId, bool)]> {
+        let frames = self
+            .dense
+            .get(id as usize)
+            .or_else(|| self.sparse.get(&id))
+            .filter(|frames| !frames.is_empty())?;
+        Some(&self.frames[frames.start as usize..frames.end as usize])
+    }
+}
+
+fn without_arguments(name: &str) -> &str {
+    let name = name.trim_start_matches('.');
+    let opens_arguments = |&(at, _): &(usize, &str)| {
+        !name[at..].starts_with("(anonymous namespace)") && !name[..at].ends_with("operator")
+    };
+    name.match_indices('(').find(opens_arguments).map_or(name, |(at, _)| &name[..at])
+}
+
+pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
+    let profile = decode(source.bytes()?.into())?;
+    let strings = Strings(&profile.string_table);
+    if !strings.get(0)?.is_empty() || !(1..=MAX_SAMPLE_TYPES).contains(&profile.sample_type.len()) {
+        return Err(broken(format_args!(
+            "it needs an empty first string and 1 to {MAX_SAMPLE_TYPES} sample types"
+        )));
+    }
+    let (mut metrics, mut scales) = (Vec::new(), Vec::new());
+    for sample_type in &profile.sample_type {
+        let (unit, scale) = Unit::parse(&text(strings.get(sample_type.unit)?));
+        metrics.push(Metric::new(text(strings.get(sample_type.kind)?), unit));
+        scales.push(scale);
+    }
+    let named = Metric::find(&metrics, &text(strings.get(profile.default_sample_type)?));
+    let default = named.or(Metric::wall().counterpart(&metrics)).unwrap_or(metrics.len() - 1);
+    let mut builder = source.builder(metrics);
+    let locations = Locations::new(&profile, &mut builder)?;
+
+    let mut sample = schema::Sample::default();
+    // The previous stack from its root: each location, and the context and state after it.
+    let mut trail: Vec<(u64, Descent)> = Vec::new();
+    let mut previous_thread = ContextId::OUTSIDE;
+    for (number, encoded) in profile.sample.iter().enumerate() {
+        sample.clear();
+        sample.merge(&encoded[..]).map_err(|error| broken(format_args!("sample {number}: {error}")))?;
+        if sample.value.len() != scales.len() {
+            return Err(broken(format_args!(
+                "sample {number} has {} values for {} sample types",
+                sample.value.len(),
+                scales.len()
+            )));
+        }
+        let thread = if builder.detail.threads {
+            thread_of(&sample, &strings, &mut builder)?
+        } else {
+            ContextId::OUTSIDE
+        };
+        let ids = sample.location_id.iter().rev();
+        let shared = if thread == previous_thread {
+            trail.iter().zip(ids.clone()).take_while(|(seen, id)| seen.0 == **id).count()
+        } else {
+            0
+        };
+        trail.truncate(shared);
+        previous_thread = thread;
+        let mut at =
+            trail.last().map_or(Descent { context: thread, saw_kept: false, dropping: false }, |&(_, at)| at);
+        for &id in ids.skip(shared) {
+            for &(function, drops) in locations
+                .get(id)
+                .ok_or_else(|| broken(format_args!("sample {number}: location {id} is missing")))?
+            {
+                // Matches before the first frame that does not match are spared.
+                at.dropping |= drops && at.saw_kept;
+                at.saw_kept |= !drops;
+                if !at.dropping {
+                    at.context = builder.child(at.context, function);
+                }
+            }
+            trail.push((id, at));
+        }
+        let context = if at.context == thread { builder.stack(thread, []) } else { at.context };
+        sample
+            .value
+            .iter()
+            .zip(&scales)
+            .enumerate()
+            .for_each(|(metric, (&value, scale))| builder.add(context, metric, value as f64 * scale));
+    }
+    builder.forget_timeline();
+    builder.make_default(default);
+    Ok(builder)
+}
+
+#[derive(Clone, Copy)]
+struct Descent {
+    context: ContextId,
+    saw_kept: bool,
+    dropping: bool,
+}
+
+/// The format has no threads, but many writers put them in labels.
+fn thread_of(sample: &schema::Sample, strings: &Strings, builder: &mut Builder) -> Result<ContextId, Fault> {
+    let mut parts = Vec::new();
+    for label in &sample.label {
+        let key = strings.get(label.key)?;
+        if key.starts_with(b"thread") || key == b"tid" || key == b"comm" {
+            parts.push(if label.text == 0 {
+                label.number.to_string()
+            } else {
+                text(strings.get(label.text)?)
+            });
+        }
+    }
+    Ok(if parts.is_empty() { ContextId::OUTSIDE } else { builder.thread(parts.join(" ")) })
+}

@@ -1,0 +1,141 @@
+//! Small parsers for the pieces that text formats share.
+
+use foldhash::HashMap;
+
+use crate::profile::Function;
+
+/// Whether `word` is one or more decimal digits.
+#[inline]
+pub(super) fn is_digits(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_digit)
+}
+
+/// A whole number in decimal digits.
+#[inline]
+pub(super) fn integer(word: &[u8]) -> Option<u64> {
+    let step = |sum: u64, &digit: &u8| {
+        sum.checked_mul(10)?.checked_add(u64::from(digit.checked_sub(b'0').filter(|&d| d < 10)?))
+    };
+    word.iter().try_fold(0, step).filter(|_| !word.is_empty())
+}
+
+/// A decimal number, perhaps signed or fractional. Words such as `inf` and `nan` are not numbers.
+#[inline]
+pub(super) fn decimal(word: &[u8]) -> Option<f64> {
+    let general =
+        || std::str::from_utf8(word).ok()?.parse().ok().filter(|_| word.iter().any(u8::is_ascii_digit));
+    integer(word).map(|number| number as f64).or_else(general)
+}
+
+/// The text before and after the first `separator`.
+#[inline]
+pub(super) fn split_once<'a>(text: &'a [u8], separator: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+    let at = memchr::memchr_iter(separator[0], text).find(|&at| text[at..].starts_with(separator))?;
+    Some((&text[..at], &text[at + separator.len()..]))
+}
+
+/// The text before and after the last `separator`.
+#[inline]
+pub(super) fn rsplit_once<'a>(text: &'a [u8], separator: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+    let at = memchr::memrchr_iter(separator[0], text).find(|&at| text[at..].starts_with(separator))?;
+    Some((&text[..at], &text[at + separator.len()..]))
+}
+
+/// The text before its last word, and that word.
+#[inline]
+pub(super) fn last_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let start = text.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
+    (text[..start].trim_ascii_end(), &text[start..])
+}
+
+/// The first word, and the text after it.
+#[inline]
+pub(super) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text.trim_ascii_start();
+    let (word, rest) = text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()));
+    (word, rest.trim_ascii_start())
+}
+
+/// `name+0x1c` without its offset.
+#[inline]
+pub(super) fn without_offset(symbol: &[u8]) -> &[u8] {
+    let digits = symbol.iter().rposition(|byte| !byte.is_ascii_hexdigit()).map_or(0, |last| last + 1);
+    symbol[..digits].strip_suffix(b"+0x").unwrap_or(symbol)
+}
+
+/// The function that a linker's symbol names, demangled if it is Rust or C++.
+pub(super) fn symbol(raw: &[u8]) -> Function {
+    // Longer symbols exist only to make demanglers slow.
+    const LONGEST_MANGLED: usize = 16 << 10;
+    let mut function = Function::named(raw);
+    if matches!(raw, [b'_', b'Z' | b'R', ..] | [b'_', b'_', b'Z' | b'R', ..]) && raw.len() <= LONGEST_MANGLED
+    {
+        let (mangled, version) =
+            function.name.split_at(function.name.find('@').unwrap_or(function.name.len()));
+        if let Some(name) = demangle(mangled) {
+            function.name = name + version;
+        }
+    }
+    function
+}
+
+fn demangle(mangled: &str) -> Option<String> {
+    // Rust's older scheme is also valid C++, and ends in a hash.
+    let is_rust = !mangled.trim_start_matches('_').starts_with('Z') || mangled.contains("17h");
+    if let Some(name) = rustc_demangle::try_demangle(mangled).ok().filter(|_| is_rust) {
+        return Some(format!("{name:#}"));
+    }
+    let mut name = Bounded(String::new());
+    let options = cpp_demangle::DemangleOptions::new().no_return_type();
+    cpp_demangle::Symbol::new(mangled.as_bytes()).ok()?.structured_demangle(&mut name, &options).ok()?;
+    Some(name.0)
+}
+
+/// Stops a symbol whose back-references would unfold without end.
+struct Bounded(String);
+
+impl std::fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > 64 << 10 { Err(std::fmt::Error) } else { Ok(()) }
+    }
+}
+
+/// Remembers what raw text stood for, so that a name is tidied only once.
+pub(super) struct Cache<V>(HashMap<Box<[u8]>, V>);
+
+impl<V> Default for Cache<V> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<V: Copy> Cache<V> {
+    #[inline]
+    pub fn get(&mut self, raw: &[u8], resolve: impl FnOnce() -> V) -> V {
+        match self.0.get(raw) {
+            Some(&known) => known,
+            None => *self.0.entry(raw.into()).or_insert(resolve()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn symbols_demangle_as_cxxfilt_and_rustfilt_do() {
+        assert_eq!(symbol(b"_Zpl6BlivetS_").name, "operator+(Blivet, Blivet)");
+        assert_eq!(symbol(b"_ZN3net4sendEi@plt").name, "net::send(int)@plt");
+        assert_eq!(symbol(b"_ZN4core3fmt5write17h0123456789abcdefE").name, "core::fmt::write");
+        assert_eq!(symbol(b"_RNvC3app4main").name, "app::main");
+        assert_eq!(symbol(b"_Zebra").name, "_Zebra");
+    }
+
+    #[test]
+    fn only_real_numbers_are_numbers() {
+        assert_eq!([b"12".as_slice(), b"-1.5", b"1e3"].map(decimal), [Some(12.0), Some(-1.5), Some(1000.0)]);
+        assert_eq!([b"".as_slice(), b"inf", b"NaN", b"1,5"].map(decimal), [None; 4]);
+    }
+}

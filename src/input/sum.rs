@@ -1,0 +1,162 @@
+//! Reading many inputs at once, and adding them in their given order.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::formats::FORMATS;
+use super::source::{Source, Stream, unpack};
+use super::{Fault, InputError, ReadOptions, detect, in_parallel};
+use crate::profile::{Builder, Profile, Runs};
+
+pub(super) enum Origin<'a> {
+    File(PathBuf),
+    /// Folders hold other things too, so a file that is no profile is only skipped.
+    InFolder(PathBuf),
+    Stream(Stream<'a>),
+}
+
+pub(super) struct Input<'a> {
+    name: String,
+    origin: Origin<'a>,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(name: String, origin: Origin<'a>) -> Self {
+        Self { name, origin }
+    }
+
+    fn path(&self) -> Option<&PathBuf> {
+        match &self.origin {
+            Origin::File(path) | Origin::InFolder(path) => Some(path),
+            Origin::Stream(_) => None,
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len())
+    }
+}
+
+/// The sum, and whose turn it is to add to it. Waiting for turns bounds memory by the number of threads.
+struct Ledger {
+    runs: Runs,
+    turn: usize,
+    error: Option<InputError>,
+    first_skipped: Option<InputError>,
+}
+
+struct Shared {
+    ledger: Mutex<Ledger>,
+    turn_changed: Condvar,
+}
+
+impl Shared {
+    fn wait_for(&self, turn: usize) -> MutexGuard<'_, Ledger> {
+        let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        self.turn_changed
+            .wait_while(ledger, |ledger| ledger.turn != turn)
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Ends an input's turn, even by a panic, so that no other thread waits for ever.
+struct Turn<'a>(&'a Shared, usize);
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.0.wait_for(self.1).turn += 1;
+        self.0.turn_changed.notify_all();
+    }
+}
+
+pub(super) fn read_all(
+    inputs: Vec<Input>,
+    sources: Vec<String>,
+    options: &ReadOptions,
+) -> Result<Profile, InputError> {
+    let cores = options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let readers = cores.min(inputs.len()).max(1);
+    let ledger =
+        Ledger { runs: Runs::new(options.metric.clone()), turn: 0, error: None, first_skipped: None };
+    let shared = Shared { ledger: Mutex::new(ledger), turn_changed: Condvar::new() };
+    let queue = Mutex::new(inputs.into_iter().enumerate());
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+
+    in_parallel(readers, |_| {
+        while let Some((turn, input)) = next() {
+            let _turn = Turn(&shared, turn);
+            let skippable = matches!(input.origin, Origin::InFolder(_));
+            let (name, path) = (input.name.clone(), input.path().cloned());
+            let add = |run, format| Ok(shared.wait_for(turn).runs.add(run, &name, format)?);
+            let outcome = read_one(input, options, cores.div_ceil(readers), &add);
+            let mut ledger = shared.wait_for(turn);
+            match outcome {
+                Err(error @ InputError { fault: Fault::Unknown | Fault::Unsupported(_), .. })
+                    if skippable =>
+                {
+                    ledger.runs.warn(&name, "skipped, as it is not a profile");
+                    ledger.first_skipped.get_or_insert(error);
+                }
+                Err(error) => _ = ledger.error.get_or_insert(error),
+                Ok(()) => path.into_iter().for_each(|path| ledger.runs.note_file(path)),
+            }
+            if ledger.error.is_some() {
+                return;
+            }
+        }
+    });
+
+    let ledger = shared.ledger.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if let Some(error) = ledger.error {
+        return Err(error);
+    }
+    let nothing = InputError { input: sources.join(", "), format: None, fault: Fault::NoSamples };
+    let mut profile = ledger.runs.finish(sources).ok_or(ledger.first_skipped.unwrap_or(nothing))?;
+    if options.mean {
+        profile.average();
+    }
+    Ok(profile)
+}
+
+fn read_one(
+    input: Input,
+    options: &ReadOptions,
+    threads: usize,
+    add: &(dyn Fn(Builder, &'static str) -> Result<(), Fault> + Sync),
+) -> Result<(), InputError> {
+    let format_name = std::sync::OnceLock::new();
+    let mut added = false;
+    let mut emit = |run: Builder| {
+        if !run.costs_are_sane() {
+            return Err(Fault::Broken("a cost is not a number, or is larger than the limit of 1e30".into()));
+        }
+        added |= !run.is_empty();
+        if run.is_empty() { Ok(()) } else { add(run, format_name.get().copied().unwrap_or_default()) }
+    };
+    let read = || -> Result<(), Fault> {
+        let (raw, path): (Stream, _) = match input.origin {
+            Origin::File(path) | Origin::InFolder(path) => (Box::new(File::open(&path)?), Some(path)),
+            Origin::Stream(stream) => (stream, None),
+        };
+        let packed = AtomicU64::new(0);
+        let (rest, compressed) = unpack(raw, &packed, &options.progress.bytes_read)?;
+        let path = path.as_deref().filter(|path| !compressed && path.is_file());
+        let detail = &options.detail;
+        let mut source =
+            Source { head: Vec::new(), complete: false, rest, path, detail, threads, emit: &mut emit };
+        source.look_further()?;
+        let format = match &options.format {
+            Some(name) => FORMATS.iter().find(|format| format.name == name).ok_or(Fault::Unknown)?,
+            None => detect::detect(&mut source)?,
+        };
+        format_name.get_or_init(|| format.name);
+        let last_run = (format.read)(&mut source)?;
+        (source.emit)(last_run)
+    };
+    read().and_then(|()| if added { Ok(()) } else { Err(Fault::NoSamples) }).map_err(|fault| {
+        let format = format_name.get().copied().filter(|_| matches!(fault, Fault::Broken(_)));
+        InputError { input: input.name, format, fault }
+    })
+}

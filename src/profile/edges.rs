@@ -1,0 +1,120 @@
+//! Cost by caller and callee, counted once however often the pair is on the stack.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{ArcId, ContextId, FunctionId, Nearest, Profile, Totals};
+
+/// Bridges that carry less than this share of a dropped function's cost are left out.
+const BRIDGE_PRECISION: f64 = 2e-3;
+const ROUNDING: f64 = 1e-3;
+
+/// The calls from one function to another.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Edge {
+    /// Cost that passes along it at least once.
+    pub weight: f64,
+    pub calls: Option<f64>,
+    /// How many dropped functions lie between its ends, on the heaviest route.
+    pub via: u32,
+    pub estimated: bool,
+}
+
+/// Edges by caller, callee and whether they bridge dropped functions.
+pub(crate) type Edges = IndexMap<(FunctionId, FunctionId, bool), Edge, RandomState>;
+
+#[derive(Default)]
+struct Sum {
+    edge: Edge,
+    /// Flow that surely is not inside another call along this edge, and all flow that may not be.
+    certain: f64,
+    possible: f64,
+    heaviest: f64,
+    /// In a tree: where the subtree of the last outermost call ends.
+    on_stack_until: u32,
+}
+
+impl Profile {
+    /// The edges among the functions that `keeps`, bridging the others, as far as `wants` them by caller and callee.
+    pub(crate) fn edges(
+        &self,
+        totals: &Totals,
+        keeps: impl Fn(FunctionId) -> bool,
+        wants: impl Fn(FunctionId, FunctionId) -> bool,
+    ) -> Edges {
+        let function = |context: ContextId| self.contexts[context].function;
+        let nearest =
+            Nearest::new(self, totals.column, |context| keeps(function(context)), BRIDGE_PRECISION, true);
+        let mut sums: IndexMap<_, Sum, RandomState> = IndexMap::default();
+        let mut visit = |id: ArcId, subtree: Option<(u32, u32)>| {
+            let (arc, callee) = (self.arcs[id], function(self.arcs[id].to));
+            if !keeps(callee) {
+                return;
+            }
+            nearest.each(arc.from, |above| {
+                if above.context == ContextId::OUTSIDE || !wants(function(above.context), callee) {
+                    return;
+                }
+                let sum = sums.entry((function(above.context), callee, above.hops > 0)).or_default();
+                let flow = self.columns[totals.column].flow[id] * above.share;
+                if let Some(calls) = &self.calls {
+                    *sum.edge.calls.get_or_insert(0.0) += calls[id] * above.share;
+                }
+                let (certain, possible) = match subtree {
+                    Some((start, _)) if start < sum.on_stack_until => (false, false),
+                    Some((_, end)) => {
+                        sum.on_stack_until = end;
+                        (true, true)
+                    }
+                    None => self.may_be_outermost(totals, above.context, arc.to),
+                };
+                sum.certain += if certain { flow } else { 0.0 };
+                sum.possible += if possible { flow } else { 0.0 };
+                sum.edge.estimated |= arc.estimated || above.share < 1.0 - ROUNDING;
+                if (possible && flow.abs() > sum.heaviest.abs()) || sum.edge.via == 0 {
+                    sum.edge.via = above.hops;
+                }
+                if possible && flow.abs() > sum.heaviest.abs() {
+                    sum.heaviest = flow;
+                }
+            });
+        };
+        match self.preorder() {
+            Some(preorder) => (0..)
+                .zip(&preorder.visits)
+                .for_each(|(start, &(context, end))| visit(ArcId(context.0), Some((start, end)))),
+            None => ArcId::all(self.arcs.len()).for_each(|arc| visit(arc, None)),
+        }
+        let signed = self.metric_of(totals.column).signed;
+        let settle = |((caller, callee, bridged), sum): ((FunctionId, FunctionId, bool), Sum)| {
+            let ceiling = totals.costs[caller].inclusive.min(totals.costs[callee].inclusive);
+            ((caller, callee, bridged), sum.settle((!signed).then_some(ceiling)))
+        };
+        sums.into_iter().map(settle).collect()
+    }
+
+    /// Without stacks: whether a call is surely, and whether possibly, not inside another between the same functions.
+    fn may_be_outermost(&self, totals: &Totals, from: ContextId, to: ContextId) -> (bool, bool) {
+        let nested = &totals.outermost.nested;
+        if !nested[from] || !nested[to] {
+            return (true, true);
+        }
+        let is_callee = |context: ContextId| self.contexts[context].function == self.contexts[to].function;
+        let callers = || self.topology().incoming(from).iter().map(|&arc| self.arcs[arc].caller());
+        (false, !(is_callee(from) && callers().all(|caller| caller.is_some_and(is_callee))))
+    }
+}
+
+impl Sum {
+    /// Recursion leaves only bounds. The lower is taken, since deeper levels mostly repeat the same calls.
+    fn settle(self, ceiling: Option<f64>) -> Edge {
+        let Some(ceiling) = ceiling else {
+            let weight = if self.certain == 0.0 { self.heaviest } else { self.certain };
+            return Edge { weight, estimated: self.edge.estimated || weight != self.possible, ..self.edge };
+        };
+        let weight = self.certain.max(self.heaviest).min(ceiling).max(0.0);
+        let exceeds = |more: f64, less: f64| more > less * (1.0 + ROUNDING);
+        let unsure = exceeds(self.possible, weight) && exceeds(ceiling, self.certain);
+        Edge { weight, estimated: self.edge.estimated || unsure, ..self.edge }
+    }
+}

@@ -1,0 +1,92 @@
+//! Who a frame belongs to.
+
+/// A function. Two are the same only if every field is.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Function {
+    /// The whole demangled name, without file, line or offset.
+    pub name: String,
+    pub file: Option<String>,
+    /// The executable or library that holds it.
+    pub module: Option<String>,
+    /// The line and column of its definition, which tell namesakes in one file apart.
+    pub line: Option<u32>,
+    pub column: Option<u32>,
+    pub kind: Kind,
+}
+
+/// How a frame ran. Kinds other than `Thread` are kept only where [`super::Detail::kinds`] asks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    #[default]
+    Plain,
+    Kernel,
+    Jit,
+    Inlined,
+    Waker,
+    /// Not a function: the root of one thread's stacks, until threads have been chosen.
+    Thread,
+}
+
+impl Function {
+    /// The name of a function that has none.
+    pub const ANONYMOUS: &str = "(anonymous)";
+    /// The stand-in for a sample that has no frames.
+    pub const NO_STACK: &str = "(no stack)";
+
+    /// A function known by its name alone.
+    pub fn named(name: impl AsRef<[u8]>) -> Self {
+        let name = name.as_ref();
+        Self { name: if name.is_empty() { Self::ANONYMOUS.into() } else { text(name) }, ..Self::default() }
+    }
+
+    /// Sets the source file, unless it is empty.
+    pub fn in_file(self, file: impl AsRef<[u8]>) -> Self {
+        Self { file: nonempty(file.as_ref()), ..self }
+    }
+
+    /// Sets the module, unless it is empty.
+    pub fn in_module(self, module: impl AsRef<[u8]>) -> Self {
+        Self { module: nonempty(module.as_ref()), ..self }
+    }
+
+    /// Where it is defined, as `file:line` or else the module.
+    pub fn place(&self) -> Option<String> {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => Some(format!("{file}:{line}")),
+            (file, _) => file.clone().or_else(|| self.module.clone()),
+        }
+    }
+
+    /// The name and place, which together pick one of several namesakes.
+    pub fn qualified_name(&self) -> String {
+        let column = self.column.map(|column| format!(":{column}")).unwrap_or_default();
+        let module = self
+            .module
+            .as_deref()
+            .filter(|_| self.file.is_some())
+            .map(|module| format!(" in {}", file_name(module)));
+        match self.place().unwrap_or_default() + &column + &module.unwrap_or_default() {
+            place if place.is_empty() => format!("{} (unplaced)", self.name),
+            place => format!("{} ({place})", self.name),
+        }
+    }
+}
+
+fn nonempty(bytes: &[u8]) -> Option<String> {
+    (!bytes.is_empty()).then(|| text(bytes))
+}
+
+/// Bytes as text. Bytes that are not UTF-8 become `\xe9`, so that different names stay different.
+pub fn text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    text
+}
+
+/// The last part of a path or URL.
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
+}

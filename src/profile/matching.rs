@@ -1,0 +1,259 @@
+//! Recognising a function in another run, despite moved lines, other folders, addresses and hashes.
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
+
+use super::{Function, FunctionId, Kind, file_name};
+
+pub(crate) type FunctionTable = IndexSet<Function, RandomState>;
+
+/// How much may differ between two runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Matching {
+    /// Runs to be added up. Unnamed functions on different lines are different functions.
+    SameCode,
+    /// Runs to be compared. The code may have been edited, so unnamed functions pair up in order.
+    EditedCode,
+}
+
+/// Places the functions of further runs in a table.
+pub(crate) struct Matcher {
+    matching: Matching,
+    /// The table's functions by stable name, and its paths, as far as `indexed`.
+    by_name: HashMap<String, Vec<FunctionId>>,
+    paths: HashSet<String>,
+    indexed: usize,
+}
+
+impl Matcher {
+    pub fn new(matching: Matching) -> Self {
+        Self { matching, by_name: HashMap::default(), paths: HashSet::default(), indexed: 0 }
+    }
+
+    /// The place in `table` of each of one run's `functions`. Those that it lacks are added.
+    pub fn place<'a>(
+        &mut self,
+        table: &mut FunctionTable,
+        functions: impl Iterator<Item = &'a Function>,
+    ) -> Vec<FunctionId> {
+        let functions: Vec<&Function> = functions.collect();
+        let mut places: Vec<_> =
+            functions.iter().map(|&function| table.get_index_of(function).map(FunctionId::new)).collect();
+        if places.contains(&None) {
+            self.index(table);
+            self.pair_strays(table, &functions, &mut places);
+        }
+        let mut add = |function: &Function| FunctionId::new(table.insert_full(function.clone()).0);
+        functions.iter().zip(places).map(|(function, place)| place.unwrap_or_else(|| add(function))).collect()
+    }
+
+    fn index(&mut self, table: &FunctionTable) {
+        for (index, function) in table.iter().enumerate().skip(self.indexed) {
+            self.by_name.entry(stable_name(&function.name)).or_default().push(FunctionId::new(index));
+            for path in paths(function) {
+                if !self.paths.contains(path) {
+                    self.paths.insert(path.into());
+                }
+            }
+        }
+        self.indexed = table.len();
+    }
+
+    fn pair_strays(&self, table: &FunctionTable, functions: &[&Function], places: &mut [Option<FunctionId>]) {
+        let taken: HashSet<FunctionId> = places.iter().flatten().copied().collect();
+        let run_paths: HashSet<&str> = functions.iter().flat_map(|function| paths(function)).collect();
+        let mut strays: HashMap<String, Vec<usize>> = HashMap::default();
+        for index in (0..functions.len()).filter(|&index| places[index].is_none()) {
+            strays.entry(stable_name(&functions[index].name)).or_default().push(index);
+        }
+        for (name, strays) in strays {
+            let Some(namesakes) = self.by_name.get(&name) else { continue };
+            // Namesakes can number thousands, so they are only compared within one file name.
+            let mut groups: HashMap<Option<&str>, (Vec<usize>, Vec<FunctionId>)> = HashMap::default();
+            let placeless = |function: &Function| function.file.is_none() && function.module.is_none();
+            let by_file = !strays.iter().any(|&index| placeless(functions[index]))
+                && !namesakes.iter().any(|id| placeless(&table[id.index()]));
+            fn file_of(function: &Function, by_file: bool) -> Option<&str> {
+                function.file.as_deref().filter(|_| by_file).map(file_name)
+            }
+            strays.iter().for_each(|&index| {
+                groups.entry(file_of(functions[index], by_file)).or_default().0.push(index)
+            });
+            for &id in namesakes.iter().filter(|id| !taken.contains(id)) {
+                groups.entry(file_of(&table[id.index()], by_file)).or_default().1.push(id);
+            }
+            for (new, old) in groups.into_values().filter(|(new, old)| new.len() * old.len() <= MOST_PAIRS) {
+                let mut pairs = Vec::new();
+                for &index in &new {
+                    let scored = |&id: &FunctionId| {
+                        Some((self.distance(functions[index], &table[id.index()], &run_paths)?, index, id))
+                    };
+                    pairs.extend(old.iter().filter_map(scored));
+                }
+                pair_nearest(pairs, functions, table, places);
+            }
+        }
+    }
+
+    /// How far apart two functions with one stable name are, or `None` if they are different functions.
+    fn distance(&self, new: &Function, old: &Function, run_paths: &HashSet<&str>) -> Option<i64> {
+        let has_stable_identity =
+            new.name != Function::ANONYMOUS && !new.name.contains("closure") && !new.name.starts_with('<');
+        let moved = (new.line, new.column, line_in(&new.name)) != (old.line, old.column, line_in(&old.name));
+        let renamed_only = new.name != old.name && !moved;
+        if new.kind != old.kind
+            || (new.kind == Kind::Thread && new.name != old.name)
+            || (self.matching == Matching::SameCode
+                && moved
+                && (!has_stable_identity || new.file == old.file))
+            || (self.matching == Matching::SameCode && renamed_only && !new.name.contains('/'))
+        {
+            return None;
+        }
+        let mut shared = shared_tail(&new.name, &old.name);
+        for (new, old) in [(&new.file, &old.file), (&new.module, &old.module)] {
+            let (Some(new), Some(old)) = (new, old) else { continue };
+            // A path that both runs know has not moved.
+            let redeployed = !self.paths.contains(new) && !run_paths.contains(old.as_str());
+            if new != old && !redeployed {
+                return None;
+            }
+            shared += shared_tail(new, old);
+        }
+        Some(-(shared as i64))
+    }
+}
+
+/// Larger groups of namesakes in one file stay unmatched, which keeps matching linear.
+const MOST_PAIRS: usize = 250_000;
+
+/// Takes the closest pairs first. Equally close ones pair up in the order of their lines.
+fn pair_nearest(
+    mut pairs: Vec<(i64, usize, FunctionId)>,
+    functions: &[&Function],
+    table: &FunctionTable,
+    places: &mut [Option<FunctionId>],
+) {
+    let position = |function: &Function| (function.line.or(line_in(&function.name)), function.column);
+    pairs.sort_by_cached_key(|&(distance, index, id)| {
+        (distance, position(functions[index]), position(&table[id.index()]), index, id)
+    });
+    let mut used = HashSet::default();
+    for (_, index, id) in pairs {
+        if places[index].is_none() && used.insert(id) {
+            places[index] = Some(id);
+        }
+    }
+}
+
+fn paths(function: &Function) -> impl Iterator<Item = &str> {
+    [&function.file, &function.module].into_iter().filter_map(|path| path.as_deref())
+}
+
+/// The number of last path parts that two paths have in common.
+fn shared_tail(a: &str, b: &str) -> usize {
+    let stem = |part: &'_ str| part.trim_end_matches(|c: char| !c.is_alphabetic()).len();
+    let same = |(a, b): &(&str, &str)| a[..stem(a)] == b[..stem(b)];
+    a.rsplit('/').zip(b.rsplit('/')).take_while(same).count()
+}
+
+/// The first line number in a closure's name, such as 12 in `{closure:/app/a.php:12-14}`.
+fn line_in(name: &str) -> Option<u32> {
+    let tail = &name[name.find("closure")?..];
+    let numbers = &tail[tail.trim_end_matches(|c: char| !c.is_alphabetic()).len()..];
+    numbers.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
+}
+
+/// A name without what changes between builds and deployments: folders, closure lines, addresses and hashes.
+fn stable_name(name: &str) -> String {
+    let mut name = name;
+    if line_in(name).is_some() && !name.contains('#') {
+        name = name.trim_end_matches(|c: char| !c.is_alphabetic());
+    }
+    let mut stable = String::with_capacity(name.len());
+    // An absolute path keeps its last part: `require::/srv/7/a.php`. Go's `net/http.Get` is no path.
+    let starts_path = |&(at, _): &(usize, &str)| at == 0 || name[..at].ends_with([':', ' ', '(']);
+    if let (Some((start, _)), Some(end)) = (name.match_indices('/').find(starts_path), name.rfind('/')) {
+        stable.push_str(&name[..start]);
+        name = &name[end..];
+    }
+    for word in name.split_inclusive(|c: char| !c.is_ascii_alphanumeric()) {
+        let letters = word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        let is_hex = |digits: &str, least: usize| {
+            digits.len() >= least && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        let rust_hash =
+            letters.strip_prefix('h').is_some_and(|digits| digits.len() == 16 && is_hex(digits, 16));
+        // A name that is nothing but an address has no other identity.
+        let address =
+            !stable.is_empty() && letters.strip_prefix("0x").is_some_and(|digits| is_hex(digits, 6));
+        let llvm_suffix = stable.ends_with(".llvm.");
+        stable.push_str(if rust_hash || address || llvm_suffix { &word[letters.len()..] } else { word });
+    }
+    stable.truncate(stable.trim_end_matches(".llvm.").trim_end_matches("::").len());
+    stable
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(name: &str, file: &str, line: u32) -> Function {
+        Function { line: Some(line), ..Function::named(name).in_file(file) }
+    }
+
+    fn places(matching: Matching, old: &[Function], new: &[Function]) -> Vec<usize> {
+        let mut table: FunctionTable = old.iter().cloned().collect();
+        Matcher::new(matching).place(&mut table, new.iter()).iter().map(|id| id.index()).collect()
+    }
+
+    #[test]
+    fn names_match_despite_hashes_addresses_folders_and_closure_lines() {
+        for (old, new) in [
+            ("app::parse::h0123456789abcdef", "app::parse::hfedcba9876543210"),
+            ("app::parse::h0123456789abcdef", "app::parse"),
+            ("parse.llvm.123", "parse.llvm.9876"),
+            ("Job$$Lambda/0x00007f01aa00.run", "Job$$Lambda/0x00007f99bb00.run"),
+            ("require::/srv/releases/41/boot.php", "require::/srv/releases/42/boot.php"),
+            ("{closure:/srv/41/a.php:3-5}", "{closure:/srv/42/a.php:13-15}"),
+        ] {
+            assert_eq!(
+                places(Matching::EditedCode, &[Function::named(old)], &[Function::named(new)]),
+                [0],
+                "{new}"
+            );
+        }
+    }
+
+    #[test]
+    fn different_functions_stay_apart() {
+        for (old, new) in
+            [("0x00001000", "0x00002000"), ("text/template.New", "html/template.New"), ("step1", "step2")]
+        {
+            assert_eq!(
+                places(Matching::EditedCode, &[Function::named(old)], &[Function::named(new)]),
+                [1],
+                "{new}"
+            );
+        }
+        let old = [at("main", "a/util.c", 1), at("setup", "a/util.c", 9)];
+        let new = [at("main", "a/util.c", 1), at("setup", "b/util.c", 9)];
+        assert_eq!(places(Matching::EditedCode, &old, &new), [0, 2]);
+    }
+
+    #[test]
+    fn redeployed_namesakes_follow_their_folders() {
+        let old = [at("init", "/r/1/net/mod.py", 4), at("init", "/r/1/gui/mod.py", 4)];
+        let new = [at("init", "/r/2/gui/mod.py", 4), at("init", "/r/2/net/mod.py", 4)];
+        assert_eq!(places(Matching::SameCode, &old, &new), [1, 0]);
+    }
+
+    #[test]
+    fn unnamed_functions_move_only_in_edited_code() {
+        let old = [at("", "a.js", 10), at("", "a.js", 50)];
+        let new = [at("", "a.js", 57), at("", "a.js", 17)];
+        assert_eq!(places(Matching::EditedCode, &old, &new), [1, 0]);
+        assert_eq!(places(Matching::SameCode, &old, &new), [2, 3]);
+    }
+}

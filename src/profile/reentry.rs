@@ -1,0 +1,160 @@
+//! Counting cost once, however often its function is on the stack.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::{ArcId, ContextId, Direction, FunctionId, Preorder, Profile, Reentry};
+
+/// The steps that solving may take for one column. Later functions get an upper bound.
+const SOLVING_STEPS: usize = 10_000_000;
+
+/// The part of each context's inflow that arrives while its function is not on the stack.
+/// Summed over a function's contexts, it is the function's inclusive cost.
+pub(crate) struct Outermost {
+    pub cost: Vec<f64>,
+    /// Whether the context's function is, or may be, already on the stack when it is entered.
+    pub nested: Vec<bool>,
+    /// Whether `cost` had to be solved from shares.
+    pub solved: Vec<bool>,
+}
+
+impl Outermost {
+    /// Exact on trees, and as measured wherever the profiler knew. Other cycles are solved, for the
+    /// functions that `wanted` picks by their id and an upper bound of their cost.
+    pub fn new(profile: &Profile, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) -> Self {
+        let unmarked = vec![false; profile.contexts.len()];
+        let mut outermost = Self { cost: profile.inflow(column), nested: unmarked.clone(), solved: unmarked };
+        match profile.preorder() {
+            Some(preorder) => outermost.walk(profile, preorder),
+            None => {
+                outermost.take_measured(profile, column);
+                outermost.solve(profile, column, wanted);
+            }
+        }
+        outermost
+    }
+
+    fn walk(&mut self, profile: &Profile, preorder: &Preorder) {
+        let mut on_stack_until = vec![0; profile.functions.len()];
+        for (position, &(context, end)) in preorder.visits.iter().enumerate() {
+            let until = &mut on_stack_until[profile.contexts[context].function];
+            if position < *until as usize {
+                (self.cost[context], self.nested[context]) = (0.0, true);
+            } else {
+                *until = end;
+            }
+        }
+    }
+
+    fn take_measured(&mut self, profile: &Profile, column: usize) {
+        for id in profile.context_ids().filter(|&id| profile.contexts[id].reentry == Reentry::Measured) {
+            let measured = profile.columns[column].outermost[id];
+            // Inflows are sums of rounded numbers, so a small excess is no sign of recursion.
+            self.nested[id] = measured == 0.0 || measured.abs() < 0.999 * self.cost[id].abs();
+            self.cost[id] = measured;
+        }
+    }
+
+    fn solve(&mut self, profile: &Profile, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) {
+        if profile.contexts.iter().all(|context| context.reentry != Reentry::Unknown) {
+            return;
+        }
+        let (topology, order, flow) = (profile.topology(), profile.order(), &profile.columns[column].flow);
+        let mut tasks = self.bound_cycles(profile, flow);
+        tasks.retain(|task| wanted(task.function, task.bound));
+        // Heaviest first, so that a threshold never changes which functions the budget reaches.
+        tasks.sort_by(|a, b| b.bound.total_cmp(&a.bound).then(a.function.cmp(&b.function)));
+
+        let shares = profile.shares(column);
+        let mut under = vec![0.0; profile.contexts.len()];
+        let mut steps = 0;
+        for task in tasks {
+            if steps > SOLVING_STEPS {
+                break;
+            }
+            let is_target = |id: ContextId| profile.contexts[id].function == task.function;
+            steps += profile.settle_under(is_target, &shares, task.span.clone(), &mut under);
+            for &context in &task.unknown {
+                let fresh = |&arc: &ArcId| {
+                    flow[arc] * profile.arcs[arc].caller().map_or(1.0, |caller| 1.0 - under[caller])
+                };
+                self.cost[context] = topology.incoming(context).iter().map(fresh).sum();
+            }
+            order.contexts[task.span].iter().for_each(|&context| under[context] = 0.0);
+        }
+    }
+
+    /// Caps each context of unknown reentry by the flow into its cycle, and lists what to solve.
+    fn bound_cycles(&mut self, profile: &Profile, flow: &[f64]) -> Vec<Task> {
+        let order = profile.order();
+        let mut spans = vec![0..0; profile.contexts.len()];
+        order
+            .contexts
+            .iter()
+            .enumerate()
+            .for_each(|(position, &context)| spans[context] = position..position + 1);
+        let mut ceilings = vec![None; profile.contexts.len()];
+        for cycle in &order.cycles {
+            let members = &order.contexts[cycle.clone()];
+            members.iter().for_each(|&member| spans[member] = cycle.clone());
+            let arcs = members.iter().flat_map(|&member| profile.topology().incoming(member));
+            let entering =
+                arcs.filter(|&&arc| profile.arcs[arc].caller().is_none_or(|from| spans[from] != *cycle));
+            let ceiling: f64 = entering.map(|&arc| flow[arc].abs()).sum();
+            members.iter().for_each(|&member| ceilings[member] = Some(ceiling));
+        }
+
+        let mut tasks: HashMap<FunctionId, Task> = HashMap::default();
+        for &id in &order.contexts {
+            let context = profile.contexts[id];
+            let first = !tasks.contains_key(&context.function);
+            let task = tasks.entry(context.function).or_insert_with(|| Task {
+                function: context.function,
+                span: spans[id].clone(),
+                unknown: Vec::new(),
+                bound: 0.0,
+            });
+            task.span.end = spans[id].end;
+            if context.reentry == Reentry::Unknown && (ceilings[id].is_some() || !first) {
+                let ceiling = ceilings[id].unwrap_or(f64::INFINITY);
+                self.cost[id] = self.cost[id].clamp(-ceiling, ceiling);
+                (self.nested[id], self.solved[id]) = (true, true);
+                task.unknown.push(id);
+            }
+            task.bound += self.cost[id].abs();
+        }
+        tasks.into_values().filter(|task| !task.unknown.is_empty()).collect()
+    }
+}
+
+/// A function whose outermost cost has to be solved.
+struct Task {
+    function: FunctionId,
+    /// The stretch of the profile's order that holds every route from the function to itself.
+    span: Range<usize>,
+    unknown: Vec<ContextId>,
+    bound: f64,
+}
+
+impl Profile {
+    /// Fills `under`, over `span` of the order, with the share of each context's cost that has a
+    /// target on its stack. Returns the number of steps that it took.
+    pub(crate) fn settle_under(
+        &self,
+        is_target: impl Fn(ContextId) -> bool,
+        shares: &[f64],
+        span: Range<usize>,
+        under: &mut [f64],
+    ) -> usize {
+        let topology = self.topology();
+        self.order().settle(Direction::Down, span, under, |context, under| {
+            if is_target(context) {
+                return 1.0;
+            }
+            let inherited =
+                |&arc: &ArcId| self.arcs[arc].caller().map_or(0.0, |caller| shares[arc] * under[caller]);
+            topology.incoming(context).iter().map(inherited).sum::<f64>().min(1.0)
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! Self and inclusive cost by function.
+
+use super::{Outermost, Profile};
+
+/// What one function cost.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Cost {
+    /// Whether the function occurs at all. It may occur and cost nothing.
+    pub present: bool,
+    /// Self cost: in the function itself.
+    pub own: f64,
+    /// Cost that passes through it at least once.
+    pub inclusive: f64,
+    pub calls: Option<f64>,
+    /// Whether some of this was worked out in proportion, and not measured.
+    pub estimated: bool,
+    pub recursive: bool,
+}
+
+/// The costs of every function in one column.
+pub(crate) struct Totals {
+    pub column: usize,
+    pub costs: Vec<Cost>,
+    pub total: f64,
+    /// What 100% stands for. It is the total, unless signed costs cancel out.
+    pub whole: f64,
+    pub outermost: Outermost,
+}
+
+impl Totals {
+    /// Functions in cycles that surely cost less than `floor` get only an upper bound.
+    pub fn new(profile: &Profile, column: usize, floor: f64) -> Self {
+        let outermost = Outermost::new(profile, column, |_, bound| bound >= floor);
+        let mut costs = vec![Cost::default(); profile.functions.len()];
+        for (id, context) in profile.context_ids().zip(&profile.contexts) {
+            let cost = &mut costs[context.function];
+            cost.present = true;
+            cost.own += profile.columns[column].own[id];
+            cost.inclusive += outermost.cost[id];
+            cost.estimated |= context.estimated | outermost.solved[id];
+            cost.recursive |= outermost.nested[id];
+        }
+        for (arc, &calls) in
+            profile.arcs.iter().zip(profile.calls.iter().flatten()).filter(|(_, calls)| **calls > 0.0)
+        {
+            let cost = &mut costs[profile.contexts[arc.to].function];
+            *cost.calls.get_or_insert(0.0) += calls;
+            cost.recursive |= arc.from == arc.to;
+        }
+
+        let total = profile.columns[column].total();
+        if !profile.metric_of(column).signed {
+            // Sources round, so a part can come out a little larger than its whole.
+            for cost in &mut costs {
+                cost.own = cost.own.min(total).max(0.0);
+                cost.inclusive = cost.inclusive.min(total).max(cost.own);
+            }
+        }
+        let whole = costs.iter().fold(total.abs(), |whole, cost| whole.max(cost.inclusive.abs()));
+        Self { column, costs, total, whole, outermost }
+    }
+
+    /// The totals of the metric that views show.
+    pub fn shown(profile: &Profile) -> Self {
+        Self::new(profile, profile.about.metric, 0.0)
+    }
+}
