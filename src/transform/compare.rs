@@ -1,0 +1,113 @@
+//! Making two profiles comparable.
+
+use std::sync::Arc;
+
+use super::FilterError;
+use crate::profile::{FunctionTable, Matcher, Matching, Profile};
+
+/// A weight that divides all others is taken for the sampling period from this size up.
+const SMALLEST_PERIOD: u64 = 1000;
+
+/// Gives both profiles the mean of their runs, one table of functions and one metric.
+pub(super) fn align(after: &mut Profile, before: &mut Profile) -> Result<(), FilterError> {
+    if after.about.differential || before.about.differential {
+        return Err(FilterError::AlreadyCompared);
+    }
+    after.average();
+    before.average();
+    let (wanted, theirs) = (after.metric().clone(), before.metric().clone());
+    match wanted.counterpart(&before.about.metrics) {
+        Some(metric) if metric == before.about.metric || before.about.batches.is_empty() => {
+            before.about.metric = metric
+        }
+        _ if wanted.unit == theirs.unit => {
+            after.about.warnings.push(format!("comparing {} before with {} after", theirs.name, wanted.name))
+        }
+        _ => return Err(FilterError::Incomparable { before: theirs.to_string(), after: wanted.to_string() }),
+    }
+
+    let mut table: FunctionTable = after.functions.iter().cloned().collect();
+    let places = Matcher::new(Matching::EditedCode).place(&mut table, before.functions.iter());
+    before.contexts.iter_mut().for_each(|context| context.function = places[context.function]);
+    after.functions = table.into_iter().collect();
+    before.functions = Arc::clone(&after.functions);
+    Ok(())
+}
+
+/// Takes the earlier run out of a two-column profile.
+pub(super) fn take_before(after: &mut Profile) -> Option<Profile> {
+    if !std::mem::take(&mut after.about.differential) {
+        return None;
+    }
+    after.about.metrics.truncate(1);
+    after.about.metric = 0;
+    after.timeline.clear();
+    let mut before = after.clone();
+    before.columns.swap_remove(0);
+    before.about.warnings.clear();
+    after.columns.truncate(1);
+    // A stack with a weight of 0 did not occur in that run.
+    *after = after.without_costless();
+    Some(before.without_costless())
+}
+
+impl Profile {
+    fn without_costless(&self) -> Profile {
+        let mut builder = crate::profile::Builder::new(Default::default(), self.about.metrics.clone());
+        let mut copies = Vec::with_capacity(self.arcs.len());
+        let holders = self.context_ids().filter(|&id| self.columns[0].own[id] != 0.0);
+        let leads_to_cost = self.reach(crate::profile::Direction::Up, holders, |_| true);
+        for arc in &self.arcs {
+            let (parent, own) =
+                (arc.caller().map_or(arc.from, |from| copies[from]), self.columns[0].own[arc.to]);
+            let is_kept = own != 0.0 || leads_to_cost[arc.to];
+            copies.push(if is_kept { builder.child(parent, self.contexts[arc.to].function) } else { parent });
+            if is_kept {
+                builder.add(copies[arc.to], 0, own);
+            }
+        }
+        builder.finish_like(self)
+    }
+
+    /// The mean cost that one sample stands for, if the shown metric was sampled.
+    pub(super) fn cost_per_sample(&self) -> Option<f64> {
+        if self.metric().signed {
+            return None;
+        }
+        if let Some(samples) = self.sample_column() {
+            return Some(self.total() / self.columns[samples].total()).filter(|cost| cost.is_normal());
+        }
+        // Folded stacks do not say what their weights are, but sums of a fixed period share it as a divisor.
+        let gcd = |mut a: u64, mut b: u64| {
+            while b > 0 {
+                (a, b) = (b, a % b);
+            }
+            a
+        };
+        let runs = if self.about.averaged { self.about.runs as f64 } else { 1.0 };
+        let weights = self.columns[self.about.metric].own.iter().map(|cost| (cost * runs).round() as u64);
+        let is_folded =
+            self.metric().aliases.iter().any(|alias| *alias == crate::profile::Metric::samples().name);
+        is_folded
+            .then(|| weights.fold(0, gcd))
+            .filter(|&period| period >= SMALLEST_PERIOD)
+            .map(|period| period as f64)
+    }
+
+    /// Scales the shown metric, and each batch of runs on its own, to a mean total of `total`. Returns the factor.
+    pub(super) fn normalize(&mut self, total: f64) -> f64 {
+        let factor = |profile: &Profile, column: usize, runs: usize| {
+            Some(total * runs as f64 / profile.columns[column].total())
+                .filter(|factor| factor.is_finite())
+                .unwrap_or(1.0)
+        };
+        for (batch, runs) in self.about.batches.clone().into_iter().enumerate() {
+            let column = self.about.metrics.len() + batch;
+            self.scale(column, factor(self, column, runs));
+        }
+        let shown = factor(self, self.about.metric, 1);
+        self.scale(self.about.metric, shown);
+        self.calls.iter_mut().flatten().for_each(|calls| *calls *= shown);
+        shown
+    }
+}
