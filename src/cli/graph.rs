@@ -1,0 +1,137 @@
+//! `calldot graph` and `calldot diff`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::args::{Profiles, Shared, percent, share};
+use super::drawing::{Drawing, PICTURE_FORMATS};
+use super::error::{Error, fail};
+use super::output::Format;
+use crate::profile::Detail;
+use crate::render::{Picture, PictureOptions, summary};
+use crate::view::graph::{CallGraph, GraphOptions};
+
+/// Draw the call graph (the default command)
+///
+/// Writes dot (the default), svg, png, pdf, html or json. A comparison also has text and markdown.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot graph run.xhprof -o graph.svg
+  calldot graph perf.data --focus parse --depth 2 -o parse.png
+  calldot graph cpu.pb.gz --threshold 0.5 -T json")]
+pub(super) struct GraphCommand {
+    #[command(flatten)]
+    profiles: Profiles,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// Compare two runs: what changed, and is it real?
+///
+/// The same as `graph AFTER --base BEFORE`. Writes dot (the default), svg, png, pdf, html, json, text or markdown.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot diff old.xhprof new.xhprof -o diff.svg
+  calldot diff before/ after/ -T markdown --fail-if-slower 5
+  calldot diff short.folded long.folded --normalize -T text")]
+pub(super) struct DiffCommand {
+    /// The earlier profile, or a folder of runs
+    before: PathBuf,
+    /// The later profile, or a folder of runs
+    after: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+struct Options {
+    #[command(flatten)]
+    shared: Shared,
+    /// Leave out edges below this share [default: a fifth of the threshold, which is 1]
+    #[arg(long, value_name = "PERCENT", help_heading = "Filters", value_parser = share)]
+    edge_threshold: Option<f64>,
+    /// Keep the functions that explain most; 0 is no limit [default: 40, or 0 with --threshold]
+    #[arg(long, value_name = "N", help_heading = "Filters")]
+    max_nodes: Option<usize>,
+    /// At most this many calls up and down from the focus
+    #[arg(long, value_name = "N", help_heading = "Filters", requires = "focus")]
+    depth: Option<u16>,
+    /// Exit with 1 if the total, or the focus, grew by more than this and beyond noise
+    #[arg(long, value_name = "PERCENT", help_heading = "Output", value_parser = percent)]
+    fail_if_slower: Option<f64>,
+    #[command(flatten)]
+    drawing: Drawing,
+    /// Do not shorten names
+    #[arg(long, help_heading = "Picture")]
+    full_names: bool,
+    /// Do not mark the critical path
+    #[arg(long, help_heading = "Picture")]
+    no_critical_path: bool,
+}
+
+impl DiffCommand {
+    pub fn run(mut self) -> Result<ExitCode, Error> {
+        self.options.shared.base.insert(0, self.before);
+        GraphCommand { profiles: Profiles { paths: vec![self.after] }, options: self.options }.run()
+    }
+}
+
+impl GraphCommand {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        let Options { shared, drawing, .. } = &self.options;
+        let format = shared
+            .output
+            .choose(&[&PICTURE_FORMATS[..], &[Format::Json, Format::Text, Format::Markdown]].concat())?;
+        let study = shared.study(&self.profiles.paths, Detail::default())?;
+        let graph = CallGraph::new(&study, &self.options.pruning());
+        let diff = |what: &str| {
+            graph.diff.as_ref().ok_or_else(|| {
+                Error::Other(format!("{what} needs a comparison: use `calldot diff`, or add --base"))
+            })
+        };
+        let limit = self
+            .options
+            .fail_if_slower
+            .map(|limit| diff("--fail-if-slower").map(|diff| (limit, diff)))
+            .transpose()?;
+
+        let content = match format {
+            Format::Json => graph.to_json().into(),
+            Format::Text => diff("-T text")?.to_text(&study).into(),
+            Format::Markdown => diff("-T markdown")?.to_markdown(&study).into(),
+            _ => drawing.picture(&Picture::new(&graph, &self.options.wording()), format)?,
+        };
+        shared.output.write(format, content)?;
+        let failed = limit.filter(|(limit, diff)| diff.is_slower_than(*limit));
+        failed.iter().for_each(|(limit, _)| {
+            fail(format!("{} is over the limit of +{limit}%", summary::total(&study)))
+        });
+        // Freeing a large profile piece by piece would take longer than drawing it.
+        let status = ExitCode::from(u8::from(failed.is_some()));
+        std::mem::forget(study);
+        Ok(status)
+    }
+}
+
+impl Options {
+    fn pruning(&self) -> GraphOptions {
+        GraphOptions {
+            threshold: self.shared.threshold,
+            edge_threshold: self.edge_threshold,
+            max_nodes: self.max_nodes,
+            depth: self.depth.map(usize::from),
+        }
+    }
+
+    fn wording(&self) -> PictureOptions {
+        PictureOptions {
+            title: self.drawing.canvas.title.clone(),
+            full_names: self.full_names,
+            no_critical_path: self.no_critical_path,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `calldot` command.
+
+fn main() -> std::process::ExitCode {
+    calldot::cli::run()
+}

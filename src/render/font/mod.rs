@@ -1,0 +1,33 @@
+//! The embedded font, which has Arial's widths, so that browsers fill the boxes as they were measured.
+
+use std::sync::LazyLock;
+
+use skrifa::instance::{LocationRef, Size};
+use skrifa::{FontRef, MetadataProvider};
+use unicode_width::UnicodeWidthChar;
+
+pub(crate) const FAMILIES: &str = "Arimo, Arial, 'Liberation Sans', Helvetica, sans-serif";
+/// Regular, then bold.
+pub(crate) static FACES: [&[u8]; 2] = [include_bytes!("Arimo-Regular.ttf"), include_bytes!("Arimo-Bold.ttf")];
+
+/// The width of a character in ems.
+pub(crate) fn advance(c: char, bold: bool) -> f64 {
+    static ASCII: LazyLock<[[f64; 128]; 2]> = LazyLock::new(|| {
+        [false, true].map(|bold| std::array::from_fn(|code| look_up(code as u8 as char, bold)))
+    });
+    ASCII[usize::from(bold)].get(c as usize).copied().unwrap_or_else(|| look_up(c, bold))
+}
+
+fn look_up(c: char, bold: bool) -> f64 {
+    let embedded = FontRef::new(FACES[usize::from(bold)]).ok().and_then(|font| {
+        font.glyph_metrics(Size::new(1000.0), LocationRef::default()).advance_width(font.charmap().map(c)?)
+    });
+    // Another font will draw it. Wide scripts take an em a character, and the rest are given room to spare.
+    embedded
+        .map_or_else(|| [0.0, 0.72, 1.0][c.width().unwrap_or(0).min(2)], |width| f64::from(width) / 1000.0)
+}
+
+/// The width of `text` at a font size, in the same unit.
+pub(crate) fn width(text: &str, size: f64, bold: bool) -> f64 {
+    size * text.chars().map(|c| advance(c, bold)).sum::<f64>()
+}

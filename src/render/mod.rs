@@ -1,0 +1,39 @@
+//! Views in, bytes out: words, pictures and data.
+
+mod dot;
+pub(crate) mod font;
+mod graph_json;
+mod graphviz;
+mod names;
+mod picture;
+pub(crate) mod scene;
+pub(crate) mod summary;
+pub(crate) mod text;
+pub(crate) mod units;
+mod verdict;
+
+pub use graphviz::run_dot;
+pub use picture::{Picture, PictureOptions};
+pub use scene::Scene;
+
+/// Why something could not be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    #[error("{0}; raise --threshold or set --max-nodes")]
+    Layout(#[from] crate::layout::LayoutError),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// A line of JSON. The control characters that JSON allows are escaped too, since it may reach a terminal.
+pub(crate) fn json(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    if !json.contains(text::is_unsafe) {
+        return json + "\n";
+    }
+    json.chars()
+        .map(|c| if text::is_unsafe(c) { format!("\\u{:04x}", c as u32) } else { c.into() })
+        .chain(["\n".into()])
+        .collect()
+}
