@@ -1,0 +1,4 @@
+//! Black-box tests of the command line. They are one program, so that they link once.
+
+mod answers;
+mod support;
