@@ -5,6 +5,7 @@ mod hide;
 mod pattern;
 mod split;
 mod through;
+mod unfold;
 
 use std::sync::Arc;
 

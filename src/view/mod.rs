@@ -4,6 +4,7 @@ pub mod diff;
 pub mod graph;
 mod library;
 pub mod path;
+pub mod tree;
 
 use crate::profile::{Cost, Edge, Edges, FunctionId, Totals};
 use crate::transform::Study;
@@ -16,7 +17,7 @@ pub struct Compared<T> {
 }
 
 impl<T> Compared<T> {
-    pub fn map<U>(&self, part: impl Fn(&T) -> U) -> Compared<U> {
+    pub fn map<'a, U>(&'a self, part: impl Fn(&'a T) -> U) -> Compared<U> {
         Compared { now: part(&self.now), before: self.before.as_ref().map(part) }
     }
 
