@@ -65,6 +65,8 @@ pub struct Mapping {
     pub offset: u64,
     #[prost(uint64, tag = "5")]
     pub filename: u64,
+    #[prost(uint64, tag = "6")]
+    pub build_id: u64,
     #[prost(bool, tag = "7")]
     pub has_functions: bool,
 }

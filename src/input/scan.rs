@@ -19,6 +19,11 @@ pub(super) fn integer(word: &[u8]) -> Option<u64> {
     word.iter().try_fold(0, step).filter(|_| !word.is_empty())
 }
 
+/// A whole number in hexadecimal digits, without `0x`.
+pub(super) fn hexadecimal(word: &[u8]) -> Option<u64> {
+    u64::from_str_radix(std::str::from_utf8(word).ok()?, 16).ok()
+}
+
 /// A decimal number, perhaps signed or fractional. Words such as `inf` and `nan` are not numbers.
 #[inline]
 pub(super) fn decimal(word: &[u8]) -> Option<f64> {

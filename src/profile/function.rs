@@ -12,6 +12,8 @@ pub struct Function {
     pub line: Option<u32>,
     pub column: Option<u32>,
     pub kind: Kind,
+    /// Makes it no function, but a place in the one that the other fields name.
+    pub site: Option<Box<super::Site>>,
 }
 
 /// How a frame ran. Kinds other than `Thread` are kept only where [`super::Detail::kinds`] asks.

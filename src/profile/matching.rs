@@ -49,7 +49,9 @@ impl Matcher {
     }
 
     fn index(&mut self, table: &FunctionTable) {
-        for (index, function) in table.iter().enumerate().skip(self.indexed) {
+        for (index, function) in
+            table.iter().enumerate().skip(self.indexed).filter(|(_, new)| new.site.is_none())
+        {
             self.by_name.entry(stable_name(&function.name)).or_default().push(FunctionId::new(index));
             for path in paths(function) {
                 if !self.paths.contains(path) {
@@ -64,7 +66,9 @@ impl Matcher {
         let taken: HashSet<FunctionId> = places.iter().flatten().copied().collect();
         let run_paths: HashSet<&str> = functions.iter().flat_map(|function| paths(function)).collect();
         let mut strays: HashMap<String, Vec<usize>> = HashMap::default();
-        for index in (0..functions.len()).filter(|&index| places[index].is_none()) {
+        for index in
+            (0..functions.len()).filter(|&index| places[index].is_none() && functions[index].site.is_none())
+        {
             strays.entry(stable_name(&functions[index].name)).or_default().push(index);
         }
         for (name, strays) in strays {

@@ -15,6 +15,7 @@ mod metric;
 mod nearest;
 mod reentry;
 mod runs;
+mod site;
 mod topology;
 mod totals;
 
@@ -34,6 +35,7 @@ pub(crate) use nearest::Nearest;
 pub(crate) use reentry::Outermost;
 pub use runs::MetricError;
 pub(crate) use runs::Runs;
+pub use site::{Address, Role, Site, SiteFilter, Space};
 pub(crate) use topology::{Direction, Preorder, Topology};
 pub use totals::Cost;
 pub(crate) use totals::Totals;

@@ -8,6 +8,16 @@ use crate::profile::{Arc, ArcId, Context, ContextId, FunctionId, Moment, Nearest
 
 const PRECISION: f64 = 1e-7;
 
+/// Marks the sites of the marked functions, which have to go with them.
+pub(super) fn mark_sites(profile: &Profile, is_hidden: &mut [bool]) {
+    for arc in &profile.arcs {
+        let inner = profile.contexts[arc.to].function;
+        if let Some(owner) = arc.caller().filter(|_| profile.functions[inner].site.is_some()) {
+            is_hidden[inner] |= is_hidden[profile.contexts[owner].function];
+        }
+    }
+}
+
 /// Hides the marked functions. Self cost that has no caller left goes to `leftover`, so the total stays.
 pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) -> Profile {
     let visible = |id: ContextId| !is_hidden[profile.contexts[id].function];

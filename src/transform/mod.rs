@@ -168,7 +168,7 @@ impl Study {
             self.mark(self.sides.iter().flat_map(|side| &side.contexts).map(|context| context.function));
         FunctionId::all(occurs.len())
             .zip(self.profile().functions.iter())
-            .filter(|&(id, _)| occurs[id])
+            .filter(|&(id, function)| occurs[id] && function.site.is_none())
             .collect()
     }
 
@@ -205,6 +205,9 @@ impl Study {
             self.profile().functions.iter().cloned().chain([Function::named("(hidden)")]).collect();
         self.sides.iter_mut().for_each(|side| side.functions = Arc::clone(&functions));
         hidden.push(false);
+        if functions.iter().any(|function| function.site.is_some()) {
+            self.sides.iter().for_each(|side| hide::mark_sites(side, &mut hidden));
+        }
         self.apply(|side| hide::hide(side, &hidden, FunctionId::new(hidden.len() - 1)))
     }
 

@@ -13,7 +13,9 @@ use crate::input::detect::Head;
 use crate::input::scan::symbol;
 use crate::input::source::Source;
 use crate::pprof_schema as schema;
-use crate::profile::{Builder, ContextId, Function, FunctionId, Kind, Metric, Unit, text};
+use crate::profile::{
+    Address, Builder, ContextId, Function, FunctionId, Kind, Metric, Role, Site, Space, Unit, text,
+};
 
 const MAX_SAMPLE_TYPES: usize = 64;
 
@@ -78,6 +80,8 @@ struct Locations {
     /// Ids are usually small and dense, but may be anything.
     dense: Vec<Range<u32>>,
     sparse: HashMap<u64, Range<u32>>,
+    /// For each site in `frames`, the one that stands for it where its location is the leaf.
+    sampled: HashMap<FunctionId, FunctionId>,
 }
 
 impl Locations {
@@ -101,6 +105,10 @@ impl Locations {
             let mapping = mappings.get(&location.mapping_id);
             let module = mapping.map_or(Ok(&b""[..]), |mapping| strings.get(mapping.filename))?;
             let start = locations.frames.len() as u32;
+            // An offset in the file is the same in every run, wherever that was mapped.
+            let offset = mapping.map_or(location.address, |mapping| {
+                location.address.wrapping_sub(mapping.start).wrapping_add(mapping.offset)
+            });
             for (depth, line) in location.line.iter().rev().enumerate() {
                 let key = (line.function_id, location.mapping_id, depth > 0 && builder.detail.kinds);
                 if !interned.contains_key(&key) {
@@ -114,13 +122,34 @@ impl Locations {
                     let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
                     interned.insert(key, (builder.function(function), drops));
                 }
-                locations.frames.push(interned[&key]);
+                let (function, drops) = interned[&key];
+                locations.frames.push((function, drops));
+                if builder.wants_sites(function) {
+                    let build_id = mapping.and_then(|mapping| strings.get(mapping.build_id).ok());
+                    let space = if mapping.is_some_and(|mapping| mapping.start > 0) {
+                        Space::File
+                    } else {
+                        Space::Unknown
+                    };
+                    let [calling, sampled] = [Role::Within, Role::Sampled].map(|role| {
+                        let site = Site {
+                            line: Site::line_number(line.line),
+                            address: (location.address > 0).then_some(Address {
+                                value: offset,
+                                space,
+                                offset: None,
+                                role,
+                            }),
+                            build_id: build_id.filter(|id| !id.is_empty()).map(text),
+                            ..Site::default()
+                        };
+                        builder.site(function, site)
+                    });
+                    locations.frames.push((calling, drops));
+                    locations.sampled.insert(calling, sampled);
+                }
             }
             if location.line.is_empty() {
-                // An offset in the file is the same in every run, wherever that was mapped.
-                let offset = mapping.map_or(location.address, |mapping| {
-                    location.address.wrapping_sub(mapping.start).wrapping_add(mapping.offset)
-                });
                 locations.frames.push((
                     builder.function(Function::named(format!("{offset:#x}")).in_module(module)),
                     false,
@@ -198,6 +227,10 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
         } else {
             0
         };
+        // A leaf's sites differ from a caller's, so no leaf is shared.
+        let has_sites = !locations.sampled.is_empty();
+        let shared =
+            if has_sites { shared.min(trail.len().min(ids.len()).saturating_sub(1)) } else { shared };
         trail.truncate(shared);
         previous_thread = thread;
         let mut at =
@@ -211,7 +244,9 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
                 at.dropping |= drops && at.saw_kept;
                 at.saw_kept |= !drops;
                 if !at.dropping {
-                    at.context = builder.child(at.context, function);
+                    let is_sampled = has_sites && trail.len() + 1 == sample.location_id.len();
+                    let sampled = is_sampled.then(|| locations.sampled.get(&function)).flatten();
+                    at.context = builder.child(at.context, *sampled.unwrap_or(&function));
                 }
             }
             trail.push((id, at));

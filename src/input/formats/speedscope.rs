@@ -6,7 +6,7 @@ use super::tracer::Tracer;
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::source::Source;
-use crate::profile::{Builder, Function, FunctionId, Metric, Unit};
+use crate::profile::{Builder, Function, FunctionId, Metric, Site, Unit};
 
 /// These write a frame for each line that ran. Others give the line on which a function is defined.
 const FRAME_PER_LINE: [&str; 3] = ["py-spy", "rbspy", "austin"];
@@ -73,6 +73,8 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let defines = !FRAME_PER_LINE.iter().any(|name| exporter.contains(name));
     let position =
         |number: Option<f64>| number.filter(|&number| defines && number >= 0.0).map(|number| number as u32);
+    let lines: Vec<Option<f64>> =
+        document.shared.frames.iter().map(|frame| frame.line.filter(|_| !defines)).collect();
     let mut intern = |frame: Frame| {
         let function =
             Function::named(frame.name.unwrap_or_default()).in_file(frame.file.unwrap_or_default());
@@ -115,6 +117,7 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
             let mut context = if stack.is_empty() { builder.stack(root, []) } else { root };
             for &frame in stack {
                 context = builder.child(context, function(frame)?);
+                context = builder.enter_site(context, || Site::at_line(lines[frame as usize]? as u32));
             }
             builder.add(context, metric, scaled(weight));
             samples.into_iter().for_each(|samples| builder.add(context, samples, 1.0));

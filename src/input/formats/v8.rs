@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, Metric};
+use crate::profile::{Builder, ContextId, Function, Metric, Site};
 
 /// Times are in microseconds.
 #[derive(Deserialize, Default)]
@@ -33,6 +33,16 @@ pub(super) struct Node {
     #[serde(default)]
     children: Vec<i64>,
     parent: Option<i64>,
+    #[serde(default)]
+    position_ticks: Vec<LineTicks>,
+}
+
+/// A node's own samples on one line, which counts from 1.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct LineTicks {
+    line: i64,
+    ticks: f64,
 }
 
 /// Lines and columns count from 0, and -1 is unknown.
@@ -99,7 +109,7 @@ impl CpuProfile {
                 (old.line_number.checked_sub(1), old.column_number.checked_sub(1));
             let call_frame =
                 CallFrame { function_name: old.function_name, url: old.url, line_number, column_number };
-            self.nodes.push(Node { id, call_frame, hit_count: old.hit_count, children: Vec::new(), parent });
+            self.nodes.push(Node { id, call_frame, hit_count: old.hit_count, parent, ..Node::default() });
             pending.extend(old.children.into_iter().rev().map(|child| (child, Some(id))));
         }
         (self.start_time, self.end_time) =
@@ -138,14 +148,36 @@ impl CpuProfile {
         Ok(contexts)
     }
 
+    /// For each node whose lines are wanted: their contexts, and their shares of its own cost.
+    fn line_shares(
+        &self,
+        builder: &mut Builder,
+        contexts: &HashMap<i64, ContextId>,
+    ) -> HashMap<i64, Vec<(ContextId, f64)>> {
+        let mut shares = HashMap::default();
+        for node in self.nodes.iter().filter(|node| !node.position_ticks.is_empty()) {
+            let ticks: f64 = node.position_ticks.iter().map(|line| line.ticks).sum();
+            if builder.collects_sites() && ticks > 0.0 && builder.wants_sites_in(contexts[&node.id]) {
+                let share = |at: &LineTicks| {
+                    (builder.enter_site(contexts[&node.id], || Site::at_line(at.line)), at.ticks / ticks)
+                };
+                shares.insert(node.id, node.position_ticks.iter().map(share).collect());
+            }
+        }
+        shares
+    }
+
     /// Adds the samples to a builder that has [`metrics`].
     pub fn add_to(&self, builder: &mut Builder, thread: ContextId) -> Result<(), Fault> {
         let contexts = self.contexts(builder, thread)?;
+        let line_shares = self.line_shares(builder, &contexts);
         let mut add = |id: i64, micros: f64, samples: f64| {
             let context = *contexts.get(&id).ok_or_else(|| missing(id))?;
             let context = if context == thread { builder.stack(thread, []) } else { context };
-            builder.add(context, 0, (micros * 1e3).round());
-            builder.add(context, 1, samples);
+            for &(context, share) in line_shares.get(&id).map_or(&[(context, 1.0)][..], Vec::as_slice) {
+                builder.add(context, 0, (micros * 1e3).round() * share);
+                builder.add(context, 1, samples * share);
+            }
             Ok(())
         };
         let duration = self.end_time.map(|end| end - self.start_time);

@@ -2,6 +2,7 @@
 
 mod absorb;
 mod finish;
+mod sites;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -9,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 
 pub(crate) use absorb::Translation;
 
-use super::{Column, ContextId, Function, FunctionId, Kind, Metric, Moment, Reentry};
+use super::{Column, ContextId, Function, FunctionId, Kind, Metric, Moment, Reentry, SiteFilter};
 
 /// What to collect beyond the usual. Some of it grows with the input, so commands ask only for what they use.
 #[derive(Debug, Clone, Default)]
@@ -24,6 +25,8 @@ pub struct Detail {
     pub timeline: bool,
     /// Keep enough of each run to tell the spread between runs.
     pub spread: bool,
+    /// Keep the lines and addresses of these functions. Only annotation understands such a profile.
+    pub sites: Option<SiteFilter>,
 }
 
 /// Parents from here up stand for recursion levels of contexts that are known by function alone.
@@ -76,6 +79,7 @@ pub(crate) struct Builder {
     /// `flow` goes by link here. Each list is only as long as its last cost needs.
     pub(super) columns: Vec<Column>,
     timeline: Vec<Moment>,
+    sites: sites::Sites,
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 //! The callgrind format: Valgrind's and others' call totals, and Xdebug's single invocations.
 
+mod sites;
 mod totals;
 mod xdebug;
 

@@ -4,12 +4,13 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
+use super::sites::{ByPosition, Position, Positions};
 use super::{MAX_EVENTS, event_metric, split_reference};
 use crate::input::Fault;
 use crate::input::chunks::Lines;
-use crate::input::scan::{decimal, first_word, integer, split_once, symbol};
+use crate::input::scan::{decimal, first_word, hexadecimal, integer, split_once, symbol};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Metric};
+use crate::profile::{Builder, ContextId, Function, Metric, text};
 
 /// The names of one kind, with the numbers that the file gave them. Name 0 is the empty one.
 struct Names {
@@ -52,6 +53,17 @@ struct Costs {
     /// For a function, 1 if it has a block of its own. For a call, how often it was made.
     count: f64,
     by_metric: Vec<f64>,
+    /// Where sites are wanted, the costs are here instead.
+    by_position: Option<Box<ByPosition<Costs>>>,
+}
+
+impl Costs {
+    /// The costs that have no position, then those at each.
+    fn parts(&self) -> impl Iterator<Item = (Position, &Costs)> {
+        let placed = self.by_position.iter().flat_map(|costs| costs.iter()).map(|(&at, costs)| (at, costs));
+        let has_rest = self.by_position.is_none() || !self.by_metric.is_empty();
+        has_rest.then_some((Position::default(), self)).into_iter().chain(placed)
+    }
 }
 
 #[derive(Default)]
@@ -63,6 +75,11 @@ struct Parser {
     /// The metric and scale of each cost column.
     events: Vec<(usize, f64)>,
     position_columns: usize,
+    positions: Positions,
+    /// Whether the current function's sites are wanted.
+    wants_sites: bool,
+    /// Whether the next line is the source of a jump.
+    in_jump: bool,
     current: Place,
     function: Option<usize>,
     callee_object: Option<usize>,
@@ -84,7 +101,7 @@ pub(in crate::input::formats) fn read(source: &mut Source) -> Result<Builder, Fa
 }
 
 fn cost(word: &[u8]) -> Option<f64> {
-    let hex = || u64::from_str_radix(std::str::from_utf8(word.strip_prefix(b"0x")?).ok()?, 16).ok();
+    let hex = || hexadecimal(word.strip_prefix(b"0x")?);
     decimal(word).or_else(|| hex().map(|cost| cost as f64)).or((word == b".").then_some(0.0))
 }
 
@@ -126,7 +143,9 @@ impl Parser {
         let words = || value.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
         match key {
             b"creator" => self.is_valgrind = value.starts_with(b"callgrind"),
-            b"positions" => self.position_columns = words().count(),
+            b"positions" => {
+                (self.position_columns, self.positions) = (words().count(), Positions::new(words()))
+            }
             b"totals" => self.ended = true,
             b"events" if self.builder.metrics.len() + words().count() > 2 * MAX_EVENTS => {
                 return Err(format!("there are more than {MAX_EVENTS} events"));
@@ -155,6 +174,10 @@ impl Parser {
                 self.function = Some(function.index());
                 function.or_default().count = 1.0;
                 (self.callee_object, self.callee_file) = (None, None);
+                self.wants_sites = self.builder.collects_sites() && {
+                    let function = self.builder.function(self.function_at(self.current));
+                    self.builder.wants_sites(function)
+                };
             }
             b"cob" => self.callee_object = Some(self.objects.resolve(value)?),
             b"cfi" | b"cfl" => self.callee_file = Some(self.files.resolve(value)?),
@@ -166,7 +189,8 @@ impl Parser {
             // Jumps are not calls, but they define names.
             b"jfi" => _ = self.files.resolve(value)?,
             b"jfn" => _ = self.names.resolve(value)?,
-            b"jump" | b"jcnd" | b"frfn" | b"rec" => {}
+            b"jump" | b"jcnd" => self.in_jump = true,
+            b"frfn" | b"rec" => {}
             _ => return Ok(false),
         }
         Ok(true)
@@ -178,7 +202,16 @@ impl Parser {
         if self.events.is_empty() {
             return Err("costs come before the events: line".into());
         }
-        let costs = match self.pending_calls.take() {
+        let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        let mut position = None;
+        if self.builder.collects_sites() {
+            // Valgrind's positions are relative to the last line of self cost, and others' to the last line.
+            let is_aside = std::mem::take(&mut self.in_jump) || self.pending_calls.is_some();
+            let words = words.by_ref().take(self.position_columns);
+            position = Some(self.positions.read(words, self.current.file, !(is_aside && self.is_valgrind)));
+        }
+        let count = self.pending_calls.unwrap_or(0.0);
+        let mut costs = match self.pending_calls.take() {
             None => &mut self.functions[function],
             Some(count) => {
                 let object = self.callee_object.take().unwrap_or(self.current.object);
@@ -190,9 +223,12 @@ impl Parser {
                 call
             }
         };
+        if let Some(position) = position.filter(|_| self.wants_sites) {
+            costs = costs.by_position.get_or_insert_default().entry(position).or_default();
+            costs.count += count;
+        }
         costs.by_metric.resize(self.builder.metrics.len(), 0.0);
-        let words =
-            line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).skip(self.position_columns);
+        let words = words.skip(if position.is_some() { 0 } else { self.position_columns });
         for (word, &(metric, scale)) in words.zip(&self.events) {
             costs.by_metric[metric] += scale * cost(word).ok_or("a cost is not a number")?;
         }
@@ -206,11 +242,26 @@ impl Parser {
         }
         let contexts = self.place_functions();
         let mut builder = self.builder;
-        for (costs, &context) in self.functions.values().zip(&contexts) {
-            costs.by_metric.iter().enumerate().for_each(|(metric, &cost)| builder.add(context, metric, cost));
+        let enter = |builder: &mut Builder, function: usize, at: Position| {
+            let is_elsewhere = self.functions.keys()[function].file != at.file;
+            builder.enter_site(contexts[function], || {
+                at.site(is_elsewhere.then(|| text(&self.files.names[at.file])))
+            })
+        };
+        for (function, costs) in self.functions.values().enumerate() {
+            for (at, costs) in costs.parts() {
+                let context = enter(&mut builder, function, at);
+                costs
+                    .by_metric
+                    .iter()
+                    .enumerate()
+                    .for_each(|(metric, &cost)| builder.add(context, metric, cost));
+            }
         }
-        for (&(caller, callee), call) in &self.calls {
-            let link = builder.link(contexts[caller], contexts[callee]);
+        let calls = self.calls.iter().flat_map(|(&ends, call)| call.parts().map(move |part| (ends, part)));
+        for ((caller, callee), (at, call)) in calls {
+            let from = enter(&mut builder, caller, at);
+            let link = builder.link(from, contexts[callee]);
             builder.add_link_calls(link, call.count);
             for (metric, &cost) in call.by_metric.iter().enumerate() {
                 builder.add_flow(link, metric, cost);
@@ -224,6 +275,14 @@ impl Parser {
             builder.make_default(wall);
         }
         builder
+    }
+
+    fn function_at(&self, place: Place) -> Function {
+        let whole = &self.names.names[place.name];
+        let name =
+            if self.builder.detail.keep_recursion { whole } else { split_suffix(whole, self.is_valgrind).0 };
+        let function = symbol(if name.is_empty() { b"[unknown]" } else { name });
+        function.in_file(&self.files.names[place.file]).in_module(&self.objects.names[place.object])
     }
 
     /// The context of each function. Some writers leave out a callee's file, so a function that has
@@ -243,12 +302,9 @@ impl Parser {
                 .flatten()
                 .filter(|_| costs.count == 0.0 && !self.is_valgrind);
             let place = only.unwrap_or(place);
-            let (base, suffix) = split(&place);
+            let (_, suffix) = split(&place);
             let keeps_name = self.builder.detail.keep_recursion || suffix == Suffix::None;
-            let name = if keeps_name { &self.names.names[place.name] } else { base };
-            let function = symbol(if name.is_empty() { b"[unknown]" } else { name })
-                .in_file(&self.files.names[place.file]);
-            let function = self.builder.function(function.in_module(&self.objects.names[place.object]));
+            let function = self.builder.function(self.function_at(place));
             let context = self.builder.shared(function, if keeps_name { 0 } else { place.name as u32 });
             match suffix {
                 // One context pools all deeper levels, so on its own it enters itself.

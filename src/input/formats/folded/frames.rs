@@ -1,12 +1,15 @@
 //! The ways in which profilers spell a frame of a folded stack.
 
-use crate::input::scan::{is_digits, rsplit_once, split_once, symbol};
+use crate::input::scan::{integer, is_digits, rsplit_once, split_once, symbol};
 use crate::profile::{Builder, Function, FunctionId, Kind};
 
 #[derive(Clone, Copy)]
 pub(super) enum Frame {
-    Function(FunctionId),
-    /// Not a frame of its own: an empty name, or Austin 2's line number.
+    /// A function and the line that it was on, or 0.
+    Function(FunctionId, u32),
+    /// Austin 2 writes the line as a frame of its own, after the function.
+    Line(u32),
+    /// An empty name.
     Nothing,
 }
 
@@ -39,8 +42,10 @@ pub(super) fn thread_name(frame: &[u8], is_austin: bool) -> Option<&[u8]> {
 }
 
 pub(super) fn resolve(builder: &mut Builder, raw: &[u8], is_austin: bool) -> Frame {
-    if raw.is_empty() || (is_austin && raw.strip_prefix(b"L").is_some_and(is_digits)) {
-        return Frame::Nothing;
+    match raw {
+        [] => return Frame::Nothing,
+        [b'L', line @ ..] if is_austin && is_digits(line) => return Frame::Line(line_number(line)),
+        _ => {}
     }
     let (name, kind) = match raw {
         [name @ .., b'_', b'[', tag @ (b'k' | b'j' | b'i' | b'w' | b'0' | b'1'), b']'] => match tag {
@@ -54,7 +59,15 @@ pub(super) fn resolve(builder: &mut Builder, raw: &[u8], is_austin: bool) -> Fra
     };
     let placed = py_spy(name).or_else(|| rbspy(name)).or_else(|| austin(name).filter(|_| is_austin));
     let function = placed.map_or_else(|| symbol(name), |(name, file)| symbol(name).in_file(file));
-    Frame::Function(builder.function(Function { kind, ..function }))
+    let line = placed.and(rsplit_once(name.strip_suffix(b")").unwrap_or(name), b":"));
+    Frame::Function(
+        builder.function(Function { kind, ..function }),
+        line.map_or(0, |(_, line)| line_number(line)),
+    )
+}
+
+fn line_number(digits: &[u8]) -> u32 {
+    integer(digits).and_then(|line| line.try_into().ok()).unwrap_or(0)
 }
 
 /// `place` without a `:line` at its end, and whether it had one.

@@ -9,7 +9,7 @@ use crate::input::chunks::{Lines, after_last_line};
 use crate::input::detect::Head;
 use crate::input::scan::{Cache, decimal, last_word};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Metric, Unit};
+use crate::profile::{Builder, ContextId, Metric, Site, Unit};
 
 /// A file whose lightest stack weighs this much holds periods or times, not counts of samples.
 const IMPLAUSIBLE_COUNT: f64 = 1000.0;
@@ -183,10 +183,20 @@ impl Parser {
             let thread = (!at.has_function).then(|| frames::thread_name(raw, at.is_austin)).flatten();
             if let Some(name) = thread {
                 at.context = builder.thread_within(at.context, name);
-            } else if let Frame::Function(function) =
-                self.frames.get(raw, || frames::resolve(builder, raw, at.is_austin))
-            {
-                at = Position { context: builder.child(at.context, function), has_function: true, ..at };
+            } else {
+                let line = match self.frames.get(raw, || frames::resolve(builder, raw, at.is_austin)) {
+                    Frame::Function(function, line) => {
+                        at = Position {
+                            context: builder.child(at.context, function),
+                            has_function: true,
+                            ..at
+                        };
+                        line
+                    }
+                    Frame::Line(line) => line,
+                    Frame::Nothing => 0,
+                };
+                at.context = builder.enter_site(at.context, || Site::at_line(line));
             }
             self.trail.push((end, at));
             start = end + 1;

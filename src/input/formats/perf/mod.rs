@@ -3,6 +3,7 @@
 mod data;
 mod frame;
 mod header;
+mod site;
 
 pub(super) use data::{read_data, sniff_data};
 use frame::{Frame, FrameTable};
@@ -98,13 +99,15 @@ struct Parser {
     saw_call_chain: bool,
 }
 
-/// A frame's line, and whether the source line after it said `(inlined)`.
-type FrameLine<'a> = (&'a [u8], bool);
+/// A frame's line, and the source line after it, which may be empty.
+type FrameLine<'a> = (&'a [u8], &'a [u8]);
 
 impl Parser {
     fn parse(&mut self, builder: &mut Builder, lines: &mut Lines, header_of: HeaderOf) {
         let mut sample: Option<Header> = None;
         let mut frames: Vec<FrameLine> = Vec::new();
+        // Without call chains, the source line follows the header.
+        let mut source: &[u8] = b"";
         while let Some(line) = lines.next() {
             match line {
                 [] | [b'#', ..] => {}
@@ -114,27 +117,24 @@ impl Parser {
                         sample = None;
                     }
                 }
-                [b'\t', ..] if sample.is_some() => frames.push((line, false)),
+                [b'\t', ..] if sample.is_some() => frames.push((line, b"")),
                 _ => match header_of(line) {
                     Some(header) => {
-                        self.finish(builder, sample.replace(header), &frames);
+                        self.finish(builder, sample.replace(header), &frames, std::mem::take(&mut source));
                         frames.clear();
                     }
-                    None if sample.is_some() && Frame::is_one(line) => frames.push((line, false)),
+                    None if sample.is_some() && Frame::is_one(line) => frames.push((line, b"")),
                     None if sample.is_some() && line.starts_with(b"  ") => {
-                        frames
-                            .last_mut()
-                            .into_iter()
-                            .for_each(|frame| frame.1 = line.ends_with(b"(inlined)"));
+                        *frames.last_mut().map_or(&mut source, |frame| &mut frame.1) = line;
                     }
                     None => lines.skip_stray(),
                 },
             }
         }
-        self.finish(builder, sample, &frames);
+        self.finish(builder, sample, &frames, source);
     }
 
-    fn finish(&mut self, builder: &mut Builder, header: Option<Header>, frames: &[FrameLine]) {
+    fn finish(&mut self, builder: &mut Builder, header: Option<Header>, frames: &[FrameLine], source: &[u8]) {
         let Some(header) = header.filter(Header::is_sample) else { return };
         let metric = self.events.get(header.event, || {
             let event = event_metric(&header);
@@ -150,7 +150,7 @@ impl Parser {
             false => ContextId::OUTSIDE,
         };
         self.saw_call_chain |= !frames.is_empty();
-        let only_frame = [(header.rest, false)];
+        let only_frame = [(header.rest, source)];
         let frames = if frames.is_empty() && Frame::is_one(header.rest) { &only_frame } else { frames };
 
         let mut context = if frames.is_empty() { builder.stack(thread, []) } else { thread };
@@ -166,6 +166,7 @@ impl Parser {
             for &function in self.functions.resolve(builder, &frame) {
                 context = builder.child(context, function);
             }
+            context = builder.enter_site(context, || site::site(frames, depth));
         }
         builder.add(context, metric, header.period.unwrap_or(1.0));
         builder.add(context, metric + 1, 1.0);
@@ -173,9 +174,9 @@ impl Parser {
 }
 
 #[inline]
-fn parse_frame<'a>((line, inlined): FrameLine<'a>) -> Frame<'a> {
+fn parse_frame<'a>((line, source): FrameLine<'a>) -> Frame<'a> {
     let frame = Frame::parse(line);
-    Frame { inlined: frame.inlined || inlined, ..frame }
+    Frame { inlined: frame.inlined || source.ends_with(b"(inlined)"), ..frame }
 }
 
 /// perf calls a renamed copy of a function inlined too, and then names its module nowhere. It is

@@ -4,12 +4,13 @@ mod marshal;
 
 use foldhash::HashMap;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::json::{Key, Members};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, FunctionId, Metric, Unit};
+use crate::profile::{Builder, ContextId, Function, FunctionId, Metric, Site, Unit};
 
 #[derive(Deserialize)]
 struct Dump<'a> {
@@ -20,6 +21,9 @@ struct Dump<'a> {
     /// Repeats of: a depth, that many frame ids from the root, and a count.
     #[serde(default)]
     raw: Vec<u64>,
+    /// As `raw`, with lines for ids.
+    #[serde(borrow)]
+    raw_lines: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +37,9 @@ struct Frame<'a> {
     /// Samples by callee, counted at every level of recursion.
     #[serde(borrow, default)]
     edges: Members<'a, f64>,
+    /// All samples and own samples by line, also counted at every level.
+    #[serde(borrow)]
+    lines: Option<&'a RawValue>,
 }
 
 pub(super) fn sniff(head: &Head) -> bool {
@@ -64,10 +71,17 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
             Function { line, ..Function::named(frame.name.as_deref().unwrap_or_default()).in_file(file) };
         functions.insert(id, builder.function(function));
     }
-    if dump.raw.is_empty() {
+    let raw_lines: Vec<u64> = match dump.raw_lines.filter(|_| builder.collects_sites()) {
+        Some(lines) => serde_json::from_str(lines.get())?,
+        None => Vec::new(),
+    };
+    // Without raw lines, only the totals know of lines.
+    let has_wanted_lines =
+        |(Key(id), frame): &(Key, Frame)| frame.lines.is_some() && builder.wants_sites(functions[&id[..]]);
+    if dump.raw.is_empty() || (raw_lines.is_empty() && dump.frames.0.iter().any(has_wanted_lines)) {
         add_edges(&mut builder, &dump, &functions, &scales)?;
     } else {
-        add_stacks(&mut builder, &dump.raw, &functions, &scales)?;
+        add_stacks(&mut builder, &dump.raw, &raw_lines, &functions, &scales)?;
     }
     Ok(builder)
 }
@@ -79,6 +93,7 @@ fn missing(id: impl std::fmt::Display) -> Fault {
 fn add_stacks(
     builder: &mut Builder,
     mut raw: &[u64],
+    raw_lines: &[u64],
     functions: &HashMap<&[u8], FunctionId>,
     scales: &[f64],
 ) -> Result<(), Fault> {
@@ -93,8 +108,9 @@ fn add_stacks(
         };
         let mut context =
             if ids.is_empty() { builder.stack(ContextId::OUTSIDE, []) } else { ContextId::OUTSIDE };
-        for id in ids {
+        for (index, id) in (length - raw.len() + 1..).zip(ids) {
             context = builder.child(context, *by_number.get(id).ok_or_else(|| missing(id))?);
+            context = builder.enter_site(context, || Site::at_line(*raw_lines.get(index)?));
         }
         scales
             .iter()
@@ -122,18 +138,49 @@ fn add_edges(
     for (Key(id), frame) in &dump.frames.0 {
         let context = contexts[&id[..]];
         let total = frame.total_samples.filter(|_| frames_of[&functions[&id[..]]] == 1);
+        let parts = parts(builder, context, frame)?;
         for (metric, scale) in scales.iter().enumerate() {
-            builder.add(context, metric, frame.samples * scale);
+            parts.iter().for_each(|part| builder.add(part.context, metric, part.own * scale));
             total.into_iter().for_each(|total| builder.add_outermost(context, metric, total * scale));
         }
         for (Key(callee), samples) in &frame.edges.0 {
-            let link = builder
-                .link(context, *contexts.get(&callee[..]).ok_or_else(|| missing(callee.escape_ascii()))?);
-            scales
-                .iter()
-                .enumerate()
-                .for_each(|(metric, scale)| builder.add_flow(link, metric, samples * scale));
+            let callee = *contexts.get(&callee[..]).ok_or_else(|| missing(callee.escape_ascii()))?;
+            for part in parts.iter().filter(|part| part.share_of_calls > 0.0) {
+                let (link, samples) = (builder.link(part.context, callee), samples * part.share_of_calls);
+                scales
+                    .iter()
+                    .enumerate()
+                    .for_each(|(metric, scale)| builder.add_flow(link, metric, samples * scale));
+            }
         }
     }
     Ok(())
+}
+
+/// A frame, or one of its lines.
+struct Part {
+    context: ContextId,
+    own: f64,
+    share_of_calls: f64,
+}
+
+/// A frame's lines, if they are wanted, and then what is on none of them.
+fn parts(builder: &mut Builder, context: ContextId, frame: &Frame) -> Result<Vec<Part>, Fault> {
+    let lines: Members<(f64, f64)> = match frame.lines.filter(|_| builder.wants_sites_in(context)) {
+        Some(lines) => serde_json::from_str(lines.get())?,
+        None => Members::default(),
+    };
+    let calling = || lines.0.iter().map(|(_, (all, own))| all - own).filter(|&samples| samples > 0.0);
+    let (called, guesses_callees) =
+        (calling().sum::<f64>(), calling().count() > 1 && frame.edges.0.len() > 1);
+    let mut rest = Part { context, own: frame.samples, share_of_calls: f64::from(called == 0.0) };
+    let mut parts = Vec::new();
+    for (Key(line), (all, own)) in &lines.0 {
+        let site = || Some(Site { guesses_callees, ..Site::at_line(crate::input::scan::integer(line)?)? });
+        let share_of_calls = if all > own { (all - own) / called } else { 0.0 };
+        parts.push(Part { context: builder.enter_site(context, site), own: *own, share_of_calls });
+        rest.own -= own;
+    }
+    parts.push(rest);
+    Ok(parts)
 }

@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 
 use super::super::split_reference;
 use crate::input::chunks::Lines;
-use crate::input::scan::{decimal, first_word};
+use crate::input::scan::{decimal, first_word, integer};
 
 /// Time and memory.
 pub(super) const COSTS: usize = 2;
@@ -25,7 +25,7 @@ pub(super) struct Piece {
 }
 
 /// Numbers in a form that is read back last first. A block is its callees, their count, its costs,
-/// its file and its function.
+/// its file and its function. Where lines are kept, each callee and the costs are followed by theirs.
 #[derive(Default)]
 pub(super) struct Packed(pub Vec<u8>);
 
@@ -70,18 +70,35 @@ impl Packed {
 struct Block {
     file: NameKey,
     function: Option<NameKey>,
-    costs: Option<[i64; COSTS]>,
+    costs: Option<(u64, [i64; COSTS])>,
+    /// A callee whose line is still to come.
+    pending_callee: Option<NameKey>,
     callees: u64,
     /// Where its callees start in the packed bytes.
     start: usize,
 }
 
 impl Piece {
-    fn close(&mut self, block: &mut Block) {
+    #[inline]
+    fn push_callee<const LINES: bool>(&mut self, block: &mut Block, callee: NameKey, line: u64) {
+        self.blocks.push(callee);
+        if LINES {
+            self.blocks.push(line);
+        }
+        block.callees += 1;
+    }
+
+    fn close<const LINES: bool>(&mut self, block: &mut Block) {
+        if let Some(callee) = block.pending_callee.take() {
+            self.push_callee::<LINES>(block, callee, 0);
+        }
         match (block.function.take(), block.costs.take()) {
-            (Some(function), Some(costs)) => {
+            (Some(function), Some((line, costs))) => {
                 self.blocks.push(block.callees);
                 costs.into_iter().for_each(|cost| self.blocks.push_signed(cost));
+                if LINES {
+                    self.blocks.push(line);
+                }
                 self.blocks.push(block.file);
                 self.blocks.push(function);
             }
@@ -122,18 +139,18 @@ impl Cursor<'_> {
 
     // 10 353 -408
     #[inline(always)]
-    fn costs(&mut self) -> Option<[i64; COSTS]> {
-        self.number()?;
+    fn costs(&mut self) -> Option<(u64, [i64; COSTS])> {
+        let line = self.number()?;
         self.text(b" ")?;
         let time = self.number()? as i64;
         self.text(b" ")?;
         let sign = if self.text(b"-").is_some() { -1 } else { 1 };
         let memory = sign * self.number()? as i64;
-        self.text(b"\n").map(|()| [time, memory])
+        self.text(b"\n").map(|()| (line, [time, memory]))
     }
 
     #[inline(always)]
-    fn opening(&mut self) -> Option<(NameKey, NameKey, [i64; COSTS])> {
+    fn opening(&mut self) -> Option<(NameKey, NameKey, (u64, [i64; COSTS]))> {
         self.text(b"\nfl=(")?;
         let file = self.number()?;
         self.text(b")\nfn=(")?;
@@ -143,28 +160,27 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn call(&mut self) -> Option<NameKey> {
+    fn call(&mut self) -> Option<(NameKey, u64)> {
         self.text(b"cfl=(")?;
         self.number()?;
         self.text(b")\ncfn=(")?;
         let callee = self.number()?;
         self.text(b")\ncalls=1 0 0\n")?;
-        self.costs().map(|_| callee)
+        self.costs().map(|(line, _)| (callee, line))
     }
 }
 
 /// Takes whole groups of lines for as long as they define no name and are spelt as Xdebug spells them.
-fn parse_usual(lines: &mut Lines, piece: &mut Piece, block: &mut Block) {
+fn parse_usual<const LINES: bool>(lines: &mut Lines, piece: &mut Piece, block: &mut Block) {
     let (mut rest, mut count) = (lines.rest(), 0);
     loop {
         let mut cursor = Cursor(rest);
         if rest.first() == Some(&b'c') {
-            let Some(callee) = cursor.call() else { break };
-            piece.blocks.push(callee);
-            block.callees += 1;
+            let Some((callee, line)) = cursor.call() else { break };
+            piece.push_callee::<LINES>(block, callee, line);
         } else {
             let Some((file, function, costs)) = cursor.opening() else { break };
-            piece.close(block);
+            piece.close::<LINES>(block);
             (block.file, block.function, block.costs) = (file, Some(function), Some(costs));
         }
         (rest, count) = (cursor.0, count + 4);
@@ -173,40 +189,47 @@ fn parse_usual(lines: &mut Lines, piece: &mut Piece, block: &mut Block) {
 }
 
 /// The pieces of a chunk. Each after the first starts a run that was appended to the file.
-pub(super) fn parse(lines: &mut Lines) -> Vec<Piece> {
+pub(super) fn parse<const LINES: bool>(lines: &mut Lines) -> Vec<Piece> {
     let (mut pieces, mut piece, mut block) = (Vec::new(), Piece::default(), Block::default());
     loop {
-        parse_usual(lines, &mut piece, &mut block);
+        if block.pending_callee.is_none() {
+            parse_usual::<LINES>(lines, &mut piece, &mut block);
+        }
         let Some(line) = lines.next() else { break };
         match line {
             [b's', b'u', b'm', b'm', b'a', b'r', b'y', b':', ..] => piece.has_summary = true,
             // A number that was cut would be a wrong one.
             _ if lines.may_be_cut() && !piece.has_summary => {}
             [b'f', b'l', b'=', value @ ..] => {
-                piece.close(&mut block);
+                piece.close::<LINES>(&mut block);
                 block.file = key(value, &mut piece.files);
             }
             [b'f', b'n', b'=', value @ ..] => {
-                piece.close(&mut block);
+                piece.close::<LINES>(&mut block);
                 block.function = Some(key(value, &mut piece.functions));
             }
             [b'c', b'f', b'l', b'=', value @ ..] => _ = key(value, &mut piece.files),
             [b'c', b'f', b'n', b'=', value @ ..] => {
-                piece.blocks.push(key(value, &mut piece.functions));
-                block.callees += 1;
+                if let Some(earlier) = block.pending_callee.replace(key(value, &mut piece.functions)) {
+                    piece.push_callee::<LINES>(&mut block, earlier, 0);
+                }
             }
             [b'0'..=b'9', ..] if block.function.is_some() => {
-                let mut rest = first_word(line).1;
+                let (number, mut rest) = first_word(line);
+                let number = integer(number).unwrap_or(0);
+                if let Some(callee) = block.pending_callee.take() {
+                    piece.push_callee::<LINES>(&mut block, callee, number);
+                }
                 let costs = std::array::from_fn(|_| {
                     let word;
                     (word, rest) = first_word(rest);
                     decimal(word).unwrap_or(0.0) as i64
                 });
                 // Later lines are the inclusive costs of calls, which the tree gives anyway.
-                block.costs.get_or_insert(costs);
+                block.costs.get_or_insert((number, costs));
             }
             [b'=', b'=', b'=', b'=', ..] => {
-                piece.close(&mut block);
+                piece.close::<LINES>(&mut block);
                 pieces.push(std::mem::take(&mut piece));
                 block = Block::default();
             }
@@ -215,7 +238,7 @@ pub(super) fn parse(lines: &mut Lines) -> Vec<Piece> {
             _ => lines.skip_stray(),
         }
     }
-    piece.close(&mut block);
+    piece.close::<LINES>(&mut block);
     pieces.push(piece);
     pieces
 }

@@ -29,7 +29,9 @@ pub(in crate::input::formats) fn read_xdebug(source: &mut Source) -> Result<Buil
     let (_, tally) = source.map_chunks(
         &boundary,
         || (),
-        |(), lines| blocks::parse(lines),
+        |(), lines| {
+            if blank.collects_sites() { blocks::parse::<true>(lines) } else { blocks::parse::<false>(lines) }
+        },
         |_, pieces: Vec<Piece>, emit| {
             for (index, piece) in pieces.into_iter().enumerate() {
                 if index > 0 {

@@ -1,0 +1,33 @@
+//! Where in its function a frame was.
+
+use super::frame::Frame;
+use super::{FrameLine, parse_frame};
+use crate::input::scan::{first_word, hexadecimal, integer, rsplit_once};
+use crate::profile::{Address, Role, Site, Space, text};
+
+/// The site of the frame at `depth`, where 0 is the leaf.
+pub(super) fn site(frames: &[FrameLine], depth: usize) -> Option<Site> {
+    let frame = parse_frame(frames[depth]);
+    let offset = rsplit_once(frames[depth].0, b"+0x").and_then(|(_, rest)| hexadecimal(first_word(rest).0));
+    let role = role(&frame, &frames[..depth]);
+    let address = Some(Address { value: frame.number(), space: Space::Unknown, offset, role });
+    let (file, line) = source_line(frames[depth].1).unzip();
+    Some(Site { file, line, address, ..Site::default() })
+}
+
+fn role(frame: &Frame, below: &[FrameLine]) -> Role {
+    let in_kernel = |frame: &Frame| frame.number() >> 63 == 1;
+    let is_inlined_here = |other: &Frame| other.inlined && other.address == frame.address;
+    match below.iter().rev().map(|&line| parse_frame(line)).find(|other| !is_inlined_here(other)) {
+        None => Role::Sampled,
+        // A fault or an interrupt stops at an instruction, and not after a call.
+        Some(callee) if in_kernel(&callee) && !in_kernel(frame) => Role::Within,
+        Some(_) => Role::Return,
+    }
+}
+
+//   parse.c:120 (inlined)
+fn source_line(line: &[u8]) -> Option<(String, u32)> {
+    let (file, rest) = rsplit_once(line.trim_ascii(), b":")?;
+    Some((text(file), Site::line_number(integer(first_word(rest).0)?)?))
+}
