@@ -76,18 +76,11 @@ impl Picture {
     /// The picture in Graphviz's language, for Graphviz to lay out.
     pub fn to_dot(&self) -> String {
         let mut dot = format!("digraph calldot {{\n{SETTINGS}  label=<{}>;\n", header(&self.header));
-        let mut on_spine = vec![false; self.boxes.len()];
-        self.arrows
-            .iter()
-            .filter(|arrow| arrow.on_spine)
-            .for_each(|arrow| (on_spine[arrow.from], on_spine[arrow.to]) = (true, true));
         for (index, node) in self.boxes.iter().enumerate() {
             let (width, height) = (node.size().width / POINTS_PER_INCH, node.size().height / POINTS_PER_INCH);
-            // Graphviz keeps the edges within a group straight.
-            let group = if on_spine[index] { ", group=spine" } else { "" };
             _ = writeln!(
                 dot,
-                r#"  n{index} [label=<{}>, width={width:.2}, height={height:.2}, fillcolor="{}", color="{}", penwidth={:.1}, tooltip="{}"{group}];"#,
+                r#"  n{index} [label=<{}>, width={width:.2}, height={height:.2}, fillcolor="{}", color="{}", penwidth={:.1}, tooltip="{}"];"#,
                 node_label(node),
                 node.fill,
                 node.outline.colour,
@@ -98,7 +91,8 @@ impl Picture {
         for arrow in &self.arrows {
             let label =
                 arrow.label.as_ref().map(|label| format!(", label=< {}>", markup(label))).unwrap_or_default();
-            let weight = if arrow.on_spine { 100.0 } else { 1.0 + (30.0 * arrow.weight).round() };
+            // Weight alone keeps the spine nearly straight. A `group` would too, with half as many crossings again.
+            let weight = if arrow.on_spine { 20.0 } else { 1.0 + (7.5 * arrow.weight).round() };
             let style = if arrow.stroke.dashed { ", style=dashed" } else { "" };
             _ = writeln!(
                 dot,

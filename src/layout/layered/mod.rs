@@ -25,6 +25,7 @@ mod sweep;
 mod taut;
 mod untangle;
 
+use self::sketch::Sketch;
 use super::{Diagram, Layout, LayoutError, Link, check_limit};
 
 /// The most times that links may pass a row, in total. Time and memory grow with this count.
@@ -37,7 +38,7 @@ pub(super) fn lay_out(diagram: &Diagram) -> Result<Layout, LayoutError> {
     let graph = orient::orient(diagram);
     let rows = rows_within_limit(&graph, MAX_PASSES)?;
     let grid = untangle::untangle(&graph, sweep::first_order(&graph, &rows));
-    let rooms = room::reserve(&graph, &grid, &sketch::Sketch::new(&graph, &grid).xs);
+    let rooms = room::reserve(&graph, &grid, &Sketch::new(&graph, &grid).xs);
     let xs = place::place(&graph, &grid, &rooms);
     Ok(route::route(&graph, &grid, &rooms, &xs))
 }

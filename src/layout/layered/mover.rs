@@ -10,8 +10,8 @@ use super::sketch::Sketch;
 use super::{Graph, Side, rank};
 
 // Two of the thinnest lines cost 16 where they cross. These set the other costs against that.
-/// For each unit of pull and pixel sideways.
-const SIDEWAYS_COST: f32 = 0.003;
+/// For each unit of pull and pixel sideways. It only settles near ties: more would tangle the rows.
+const SIDEWAYS_COST: f32 = 0.001;
 /// For each unit of pull and row down.
 const LENGTH_COST: f64 = 0.75;
 /// For each pixel by which a row is too wide.
@@ -101,8 +101,7 @@ impl<'a> Mover<'a> {
     /// The cost of the picture's width, and of edges that go sideways.
     pub fn sprawl(&mut self) -> i64 {
         self.scout.work += self.grid.cell_count() / 2;
-        self.sketch.redraw(&self.grid);
-        (SIDEWAYS_COST * self.sketch.sprawl(&self.grid)) as i64
+        self.sketch.sprawl(&self.grid)
     }
 
     pub fn save(&mut self, backup: &mut Grid) {
@@ -114,14 +113,6 @@ impl<'a> Mover<'a> {
     pub fn restore(&mut self, backup: &mut Grid, group: &[usize]) {
         std::mem::swap(&mut self.grid, backup);
         group.iter().for_each(|&node| self.lifted[node] = false);
-    }
-
-    /// Gives a long edge that is crossed the best route between its boxes.
-    pub fn reroute(&mut self, edge: usize) {
-        if self.grid.path(self.graph, edge).nth(2).is_some() && self.crossing_cost(edge) > 0 {
-            self.grid.lift(self.graph, edge);
-            self.lay(edge);
-        }
     }
 
     /// Takes a box out, and returns what that saves.

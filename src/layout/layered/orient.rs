@@ -28,7 +28,7 @@ pub(super) fn orient(diagram: &Diagram) -> Graph<'_> {
         incident[upper][Side::Below as usize].push(edges.len());
         incident[lower][Side::Above as usize].push(edges.len());
         // The square root keeps light edges from counting for nothing beside heavy ones.
-        let pull = 4 + 6 * i64::from(link.on_spine) + (16.0 * link.weight.clamp(0.0, 1.0).sqrt()) as i64;
+        let pull = 8 + 6 * i64::from(link.on_spine) + (16.0 * link.weight.clamp(0.0, 1.0).sqrt()) as i64;
         edges.push(Edge { link, link_index, upper, lower, straight: false, pull });
     }
     let mut graph = Graph { diagram, edges, incident, top_down: order.nodes };

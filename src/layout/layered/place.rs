@@ -6,6 +6,12 @@ use super::simplex::{self, Tie};
 use super::spread::{Claim, spread};
 use super::{Graph, Side};
 
+/// What a pixel of width costs for each cell, in units of pull.
+const SQUEEZE: f64 = 0.2;
+
+const STEPS_PER_TIE: usize = 150;
+const MAX_STEPS: usize = 12_000_000;
+
 /// Returns the centre of each cell, in whole pixels.
 pub(super) fn place(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<f64> {
     let mut xs = rough_places(grid, rooms);
@@ -14,7 +20,7 @@ pub(super) fn place(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<f64> {
     // Two more positions stand for the sides of the picture, and are drawn together.
     let (left_wall, right_wall) = (xs.len(), xs.len() + 1);
     xs.extend([0, 0]);
-    ties.push(Tie::at_least(left_wall, right_wall, 0, (0.25 * grid.cell_count() as f64) as i64));
+    ties.push(Tie::at_least(left_wall, right_wall, 0, (SQUEEZE * grid.cell_count() as f64) as i64));
     for row in &grid.rows {
         let (Some(&first), Some(&last)) = (row.first(), row.last()) else { continue };
         let left = Room::default().distance_to(&rooms.cells[first]) as i64;
@@ -34,7 +40,7 @@ pub(super) fn place(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<f64> {
         (tie.tail, tie.head) = (merged(tie.tail), merged(tie.head));
         tie.tail != tie.head
     });
-    simplex::relax(&mut xs, &ties, (150 * ties.len()).min(12_000_000));
+    simplex::relax(&mut xs, &ties, (STEPS_PER_TIE * ties.len()).min(MAX_STEPS));
     (0..grid.cell_count()).map(|cell| xs[merged(cell)] as f64).collect()
 }
 
@@ -45,18 +51,11 @@ fn distance(rooms: &Rooms, pair: &[usize]) -> f64 {
 /// Ties that pull each hop upright.
 fn edge_ties(graph: &Graph, grid: &Grid, rooms: &Rooms) -> Vec<Tie> {
     let mut ties = Vec::with_capacity(3 * grid.cell_count());
-    let is_lane = |cell: usize| !graph.is_box(cell);
-    let inner = 3;
     for &upper in grid.rows.iter().flatten() {
         for hop in grid.hops(upper, Side::Below) {
-            let (lower, pull) = (hop.to(), graph.edges[hop.edge()].pull);
-            let length = if is_lane(lower) { 0 } else { -rooms.teeth[hop.edge()].offset.round() as i64 };
-            if is_lane(upper) {
-                // A bend in the middle of a long edge is worse than one at its end.
-                ties.push(Tie::near(upper, lower, length, pull * if is_lane(lower) { inner } else { 2 }));
-            } else {
-                ties.push(Tie::near(upper, lower, length, 2 * pull));
-            }
+            let length =
+                if graph.is_box(hop.to()) { -rooms.teeth[hop.edge()].offset.round() as i64 } else { 0 };
+            ties.push(Tie::near(upper, hop.to(), length, graph.edges[hop.edge()].pull));
         }
     }
     ties

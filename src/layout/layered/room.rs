@@ -182,7 +182,7 @@ impl Rooms {
                 let neighbours = Side::BOTH.map(|side| grid.hops(lane, side)[0].to());
                 let sideways =
                     2.0 * (xs[lane] - xs[neighbours[0]]).abs() + (xs[lane] - xs[neighbours[1]]).abs();
-                (widths[grid.row(lane)] + 1.0 * f64::from(sideways)) as i64
+                (widths[grid.row(lane)] + 0.15 * f64::from(sideways)) as i64
             };
             let Some(cell) = lanes(index).min_by_key(|&lane| crowding(lane)) else { continue };
             let spot = LabelSpot { cell, on_left: xs[cell] < 0.0 };

@@ -6,20 +6,21 @@ use super::{Graph, Side};
 /// About what a lane takes up, with its share of labels.
 const LANE_WIDTH: f32 = 16.0;
 
+/// For each unit of pull and pixel sideways. Two of the thinnest lines cost 16 where they cross.
+const SPRAWL_COST: f32 = 0.012;
+
 pub(super) struct Sketch {
     /// The centre of each cell. The spine is at 0.
     pub xs: Vec<f32>,
     box_widths: Vec<f32>,
     pulls: Vec<f32>,
-    width: f32,
-    wall: f32,
 }
 
 impl Sketch {
     pub fn new(graph: &Graph, grid: &Grid) -> Self {
         let box_widths = (0..graph.box_count()).map(|node| graph.breadth(node) as f32).collect();
         let pulls = graph.edges.iter().map(|edge| edge.pull as f32).collect();
-        let mut sketch = Self { xs: Vec::new(), box_widths, pulls, width: 0.0, wall: 1.0 as f32 };
+        let mut sketch = Self { xs: Vec::new(), box_widths, pulls };
         sketch.redraw(grid);
         sketch
     }
@@ -43,7 +44,8 @@ impl Sketch {
         slots[first..].iter_mut().for_each(|x| *x -= axis.unwrap_or(end / 2.0));
     }
 
-    pub fn redraw(&mut self, grid: &Grid) {
+    /// Brings `xs` up to date, and returns the width of the picture.
+    fn redraw(&mut self, grid: &Grid) -> f32 {
         self.xs.resize(grid.cell_count(), 0.0);
         let (mut left, mut right) = (0.0_f32, 0.0_f32);
         for row in &grid.rows {
@@ -60,17 +62,17 @@ impl Sketch {
             row.iter().for_each(|&cell| self.xs[cell] -= axis);
             (left, right) = (left.max(axis), right.max(end - axis));
         }
-        self.width = left + right;
+        left + right
     }
 
-    /// How far the edges go sideways, by weight, with a charge for the picture's width.
-    pub fn sprawl(&self, grid: &Grid) -> f32 {
-        let mut sum = self.wall * self.width * grid.rows.len() as f32;
+    /// Redraws the sketch, and returns the cost of its width and of how far its edges go sideways.
+    pub fn sprawl(&mut self, grid: &Grid) -> i64 {
+        let mut sum = self.redraw(grid) * grid.rows.len() as f32;
         for &cell in grid.rows.iter().flatten() {
             for hop in grid.hops(cell, Side::Below) {
                 sum += self.pulls[hop.edge()] * (self.xs[cell] - self.xs[hop.to()]).abs();
             }
         }
-        sum
+        (SPRAWL_COST * sum) as i64
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn stack(graph: &Graph, grid: &Grid, rooms: &Rooms, boxes: &mut [Rect
             let labels = rooms.loops[node].iter().filter_map(|&link| graph.diagram.links[link].label);
             height = labels.fold(height.max(boxes[node].height), |most, label| most.max(label.height));
         }
-        let strip_top = top + height + (1.4 * needs.sideways.sqrt().sqrt()).max(10.0);
+        let strip_top = top + height + (1.2 * needs.sideways.sqrt().sqrt()).max(10.0);
         let next = (strip_top + needs.strip + needs.foot).ceil();
         channels.heights.push([top + height, strip_top, strip_top + needs.strip, next]);
         top = next;

@@ -1,22 +1,26 @@
 //! A first order for the rows: depth first, then sorted by the mean position of each cell's neighbours.
 
 use super::grid::Grid;
+use super::sketch::Sketch;
 use super::{Graph, Side, crossings};
+
+/// Sweeps from each start. Very large graphs get fewer, down to one.
+const SWEEPS: usize = 6;
+const MOST_CELLS_SWEPT: usize = 1_000_000;
 
 pub(super) fn first_order(graph: &Graph, rows: &[usize]) -> Grid {
     let mut best = depth_first(graph, rows, Side::Below);
-    let mut least = crossings::total(&best);
-    for start in Side::BOTH.into_iter().rev().take(2) {
-        let mut grid = depth_first(graph, rows, start);
-        let mut towards = start;
-        for _ in 0..(1_000_000 / grid.cell_count()).clamp(1, 4) {
-            if least == 0 {
-                return best;
-            }
+    let mut sketch = Sketch::new(graph, &best);
+    let mut cost_of = |grid: &Grid| crossings::total(grid) + sketch.sprawl(grid);
+    let mut least = cost_of(&best);
+    for (mut grid, mut towards) in
+        [(best.clone(), Side::Below), (depth_first(graph, rows, Side::Above), Side::Above)]
+    {
+        for _ in 0..(MOST_CELLS_SWEPT / grid.cell_count()).clamp(1, SWEEPS) {
             sweep(&mut grid, towards);
             transpose(&mut grid);
             towards = towards.opposite();
-            let cost = crossings::total(&grid);
+            let cost = cost_of(&grid);
             if cost < least {
                 least = cost;
                 best.clone_from(&grid);
@@ -61,12 +65,9 @@ fn depth_first(graph: &Graph, rows: &[usize], towards: Side) -> Grid {
 
 /// A box's edges on one side, with the heaviest in the middle and lighter ones further out on either side.
 ///
-/// The leaves in each row are spread over the whole fan, so that a wrapped row interlocks like bricks.
+/// The edges to each row are spread over the whole fan, so that a wrapped row interlocks like bricks.
 fn fanned_out(graph: &Graph, rows: &[usize], node: usize, side: Side) -> Vec<(f64, usize)> {
-    let course = |edge: usize| {
-        let other = graph.edges[edge].end(side);
-        if graph.star(other).nth(1).is_none() { rows[other].abs_diff(rows[node]) } else { 1 }
-    };
+    let course = |edge: usize| rows[graph.edges[edge].end(side)].abs_diff(rows[node]);
     let mut fan: Vec<_> = graph.edges_at(node, side).iter().map(|&edge| (0.0, edge)).collect();
     fan.sort_by_key(|&(_, edge)| course(edge));
     for group in fan.chunk_by_mut(|a, b| course(a.1) == course(b.1)) {

@@ -5,41 +5,56 @@ use super::grid::Grid;
 use super::mover::{Cost, Mover};
 use super::{Graph, Side};
 
-/// The work allowed, in slots looked at: so much for any graph, so much for each cell, and at most so much.
-const BASE_BUDGET: f64 = 50_000.0;
-const BUDGET_PER_CELL: f64 = 150.0;
-const MAX_BUDGET: usize = 12_000_000;
+// The work allowed, in slots looked at: so much for any graph, so much for each cell, and at most so much.
+const BASE_BUDGET: usize = 60_000;
+const BUDGET_PER_CELL: usize = 100;
+const MAX_BUDGET: usize = 3_000_000;
 
-/// Each box is the seed of at most this many trials, which ends the search early on tiny graphs.
-const ROUNDS: usize = 40;
+/// Moving each box once gains most for its work, so it may overrun the budget this many times.
+const FIRST_ROUND_OVERRUN: usize = 4;
+
+/// This ends the search early on tiny graphs.
+const TRIALS_PER_BOX: usize = 40;
 
 const LARGEST_GROUP: usize = 10;
 
 /// A trial is given up once it is this much worse, which is more than a narrower picture usually wins back.
-const HOPELESS: i64 = 32;
+const HOPELESS: i64 = 100;
 
 pub(super) fn untangle(graph: &Graph, grid: Grid) -> Grid {
-    let budget = ((BASE_BUDGET + BUDGET_PER_CELL * grid.cell_count() as f64) as usize).min(MAX_BUDGET);
-    let mut mover = Mover::new(graph, grid);
-    for edge in 0..graph.edges.len() {
-        if mover.work() < budget / 2 {
-            mover.reroute(edge);
+    let budget = (BASE_BUDGET + BUDGET_PER_CELL * grid.cell_count()).min(MAX_BUDGET);
+    let mut search = Search {
+        graph,
+        mover: Mover::new(graph, grid),
+        budget,
+        crossings: 0,
+        sprawl: 0,
+        backup: Grid::default(),
+    };
+    // A single box can always go back where it was, so this round needs no way to undo.
+    for &node in &graph.top_down {
+        if search.mover.work() < FIRST_ROUND_OVERRUN * budget
+            && search.is_affordable(node)
+            && search.mover.is_crossed(node)
+        {
+            search.mover.lift(node);
+            search.mover.put_back(node);
         }
     }
-    let (crossings, sprawl) = (crossings::total(&mover.grid), mover.sprawl());
-    let mut search = Search { graph, mover, budget, crossings, sprawl, backup: Grid::default() };
+    search.crossings = crossings::total(&search.mover.grid);
+    search.sprawl = search.mover.sprawl();
+
+    // Groups get out of the dead ends that remain.
     let mut group = Vec::new();
-    for round in 0..ROUNDS {
-        for &seed in &graph.top_down {
-            if search.mover.work() > budget {
-                break;
-            }
-            if search.is_worth_moving(seed) {
-                // Single boxes gain most for their work at first. Groups get out of the dead ends that remain.
-                let size = if round == 0 { 1 } else { 1 + search.mover.random.below(LARGEST_GROUP) };
-                search.choose_group(seed, size, &mut group);
-                search.try_moving(&group);
-            }
+    for _ in 0..TRIALS_PER_BOX * graph.box_count() {
+        if search.mover.work() > budget {
+            break;
+        }
+        let seed = search.mover.random.below(graph.box_count());
+        if search.is_worth_moving(seed) {
+            let size = 1 + search.mover.random.below(LARGEST_GROUP);
+            search.choose_group(seed, size, &mut group);
+            search.try_moving(&group);
         }
     }
     debug_assert_eq!(search.crossings, crossings::total(&search.mover.grid));
