@@ -37,35 +37,65 @@ pub(super) fn smooth(corners: &[Point], normals: [Point; 2], gates: &[Gate], xs:
     for index in 0..last {
         let (from, to, arriving) = (corners[index], corners[index + 1], tangent(index + 1));
         let by_side = (index == 0 && normals[0].y == 0.0) || (index + 1 == last && normals[1].y == 0.0);
-        let handle = |tangent: Point| {
-            let length =
-                (0.36 * from.distance(to)).min(LONGEST_HANDLE).min(0.6 * (to.y - from.y) / tangent.y.abs());
-            // Beside its own box, a curve must not swing back.
-            if by_side { length.min(((to.x - from.x) / tangent.x).max(0.0)) } else { length }
-        };
-        let (out, back) = (handle(leaving), handle(arriving));
-        let piece = |tension: [f64; 2]| {
-            let control = |end: Point, way: Point, length: f64| {
-                Point::new(end.x + length * way.x, end.y + length * way.y)
-            };
-            [from, control(from, leaving, tension[0] * out), control(to, arriving, -tension[1] * back), to]
-        };
-        let passed = gates_between(gates, from, to);
-        let mut fits = |piece: &Cubic| {
-            passed.clone().all(|gate| {
-                xs[gate] = bezier::x_at(*piece, gates[gate].y);
-                gates[gate].admits(xs[gate])
-            }) && stays_between_levels(*piece, gates, xs)
-        };
-        let fitted = TENSIONS.into_iter().map(piece).find(&mut fits).unwrap_or_else(|| {
-            let line = bezier::line(from, to);
-            passed.for_each(|gate| xs[gate] = bezier::x_at(line, gates[gate].y));
-            line
-        });
-        curve.extend(&fitted[1..]);
+        let whole = Stretch { from, to, leaving, arriving, by_side };
+        match whole.fit(TENSIONS[0], gates, xs).or_else(|_| whole.fit(TENSIONS[1], gates, xs)) {
+            Ok(piece) => curve.extend(&piece[1..]),
+            Err(Some(Gate { y, in_strip: true, .. })) => {
+                // Pinned to the straight line at the label in its way, it can still be round at both ends.
+                let (pin, along) = (Point::new(from.x_towards(to, y), y), direction(from, to));
+                xs[gates_between(gates, from, pin).end] = pin.x;
+                curve.extend(&Stretch { to: pin, arriving: along, ..whole }.roundest(gates, xs)[1..]);
+                curve.extend(&Stretch { from: pin, leaving: along, ..whole }.roundest(gates, xs)[1..]);
+            }
+            Err(_) => curve.extend(&whole.roundest(gates, xs)[1..]),
+        }
         leaving = arriving;
     }
     curve
+}
+
+/// A part of the line that is to become one piece of curve, with its directions at both ends.
+#[derive(Clone, Copy)]
+struct Stretch {
+    from: Point,
+    to: Point,
+    leaving: Point,
+    arriving: Point,
+    /// Whether it ends on the side of a box, which it must not swing back into.
+    by_side: bool,
+}
+
+impl Stretch {
+    fn roundest(&self, gates: &[Gate], xs: &mut [f64]) -> Cubic {
+        TENSIONS.into_iter().find_map(|tension| self.fit(tension, gates, xs).ok()).unwrap_or_else(|| {
+            for gate in gates_between(gates, self.from, self.to) {
+                xs[gate] = self.from.x_towards(self.to, gates[gate].y);
+            }
+            bezier::line(self.from, self.to)
+        })
+    }
+
+    /// The piece with these tensions if it passes the gates; else the one in its way, if any.
+    fn fit(&self, tension: [f64; 2], gates: &[Gate], xs: &mut [f64]) -> Result<Cubic, Option<Gate>> {
+        let Self { from, to, .. } = *self;
+        let control = |end: Point, way: Point, tension: f64| {
+            let mut length =
+                (0.36 * from.distance(to)).min(LONGEST_HANDLE).min(0.6 * (to.y - from.y) / way.y.abs());
+            if self.by_side {
+                length = length.min(((to.x - from.x) / way.x).max(0.0));
+            }
+            Point::new(end.x + tension * length * way.x, end.y + tension * length * way.y)
+        };
+        let piece =
+            [from, control(from, self.leaving, tension[0]), control(to, self.arriving, -tension[1]), to];
+        for gate in gates_between(gates, from, to) {
+            xs[gate] = bezier::x_at(piece, gates[gate].y);
+            if !gates[gate].admits(xs[gate]) {
+                return Err(Some(gates[gate]));
+            }
+        }
+        if stays_between_levels(piece, gates, xs) { Ok(piece) } else { Err(None) }
+    }
 }
 
 /// Drops the corners that bend a line only slightly, where the gates allow, since they would show as wiggles.

@@ -7,7 +7,7 @@ const CHECKPOINT_SHARE: f64 = 0.6;
 
 // The extra distance that a line keeps, where there is room, from boxes, labels and other lines.
 const BOX_AIR: f64 = 10.0;
-const LABEL_AIR: f64 = 16.0;
+const LABEL_AIR: f64 = 22.0;
 const LINE_AIR: f64 = 3.0;
 /// For each unit of slope, as a share of the usual gap.
 const SLANT_AIR: f64 = 0.7;

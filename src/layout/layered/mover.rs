@@ -24,7 +24,7 @@ const REACH: usize = 3;
 pub(super) struct Cost {
     pub crossings: i64,
     /// For long edges and overfull rows.
-    shape: i64,
+    pub shape: i64,
 }
 
 impl Cost {

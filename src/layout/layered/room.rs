@@ -13,7 +13,7 @@ use crate::layout::Link;
 const LANE_GAP: f64 = 9.0;
 
 /// The extra space behind a label, which leaves no doubt that it belongs to the line in front of it.
-const LABEL_BACK: f64 = 8.0;
+const LABEL_BACK: f64 = 14.0;
 
 /// Edges keep this far from a box's rounded corners.
 const CORNER: f64 = 6.0;
@@ -87,7 +87,7 @@ pub(super) fn loop_reach(link: &Link) -> f64 {
 
 /// The distance from the middle of a line to the far side of its label.
 pub(super) fn label_reach(link: &Link) -> f64 {
-    link.label.map_or(0.0, |label| link.stroke / 2.0 + 4.0 + label.width)
+    link.label.map_or(0.0, |label| 0.9 * link.stroke + 4.0 + label.width)
 }
 
 /// What a line keeps clear on each side.
@@ -179,10 +179,8 @@ impl Rooms {
             }
             // A label beside a line that runs sideways would be hard to tell from its neighbours'.
             let crowding = |lane: usize| {
-                let neighbours = Side::BOTH.map(|side| grid.hops(lane, side)[0].to());
-                let sideways =
-                    2.0 * (xs[lane] - xs[neighbours[0]]).abs() + (xs[lane] - xs[neighbours[1]]).abs();
-                (widths[grid.row(lane)] + 0.15 * f64::from(sideways)) as i64
+                let above = grid.hops(lane, Side::Above)[0].to();
+                (widths[grid.row(lane)] + 0.4 * f64::from(xs[lane] - xs[above]).abs()) as i64
             };
             let Some(cell) = lanes(index).min_by_key(|&lane| crowding(lane)) else { continue };
             let spot = LabelSpot { cell, on_left: xs[cell] < 0.0 };

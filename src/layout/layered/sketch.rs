@@ -9,6 +9,20 @@ const LANE_WIDTH: f32 = 16.0;
 /// For each unit of pull and pixel sideways. Two of the thinnest lines cost 16 where they cross.
 const SPRAWL_COST: f32 = 0.012;
 
+/// What an order costs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Score {
+    pub crossings: i64,
+    pub sprawl: i64,
+}
+
+impl Score {
+    /// Less is better. The first crossing is never worth it, since it stands out in a picture without others.
+    pub fn key(self) -> (bool, i64) {
+        (self.crossings > 0, self.crossings + self.sprawl)
+    }
+}
+
 pub(super) struct Sketch {
     /// The centre of each cell. The spine is at 0.
     pub xs: Vec<f32>,

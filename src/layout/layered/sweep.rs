@@ -1,7 +1,7 @@
 //! A first order for the rows: depth first, then sorted by the mean position of each cell's neighbours.
 
 use super::grid::Grid;
-use super::sketch::Sketch;
+use super::sketch::{Score, Sketch};
 use super::{Graph, Side, crossings};
 
 /// Sweeps from each start. Very large graphs get fewer, down to one.
@@ -11,7 +11,8 @@ const MOST_CELLS_SWEPT: usize = 1_000_000;
 pub(super) fn first_order(graph: &Graph, rows: &[usize]) -> Grid {
     let mut best = depth_first(graph, rows, Side::Below);
     let mut sketch = Sketch::new(graph, &best);
-    let mut cost_of = |grid: &Grid| crossings::total(grid) + sketch.sprawl(grid);
+    let mut cost_of =
+        |grid: &Grid| Score { crossings: crossings::total(grid), sprawl: sketch.sprawl(grid) }.key();
     let mut least = cost_of(&best);
     for (mut grid, mut towards) in
         [(best.clone(), Side::Below), (depth_first(graph, rows, Side::Above), Side::Above)]

@@ -3,6 +3,7 @@
 use super::crossings;
 use super::grid::Grid;
 use super::mover::{Cost, Mover};
+use super::sketch::Score;
 use super::{Graph, Side};
 
 // The work allowed, in slots looked at: so much for any graph, so much for each cell, and at most so much.
@@ -27,8 +28,7 @@ pub(super) fn untangle(graph: &Graph, grid: Grid) -> Grid {
         graph,
         mover: Mover::new(graph, grid),
         budget,
-        crossings: 0,
-        sprawl: 0,
+        score: Score::default(),
         backup: Grid::default(),
     };
     // A single box can always go back where it was, so this round needs no way to undo.
@@ -41,8 +41,7 @@ pub(super) fn untangle(graph: &Graph, grid: Grid) -> Grid {
             search.mover.put_back(node);
         }
     }
-    search.crossings = crossings::total(&search.mover.grid);
-    search.sprawl = search.mover.sprawl();
+    search.score = Score { crossings: crossings::total(&search.mover.grid), sprawl: search.mover.sprawl() };
 
     // Groups get out of the dead ends that remain.
     let mut group = Vec::new();
@@ -57,7 +56,7 @@ pub(super) fn untangle(graph: &Graph, grid: Grid) -> Grid {
             search.try_moving(&group);
         }
     }
-    debug_assert_eq!(search.crossings, crossings::total(&search.mover.grid));
+    debug_assert_eq!(search.score.crossings, crossings::total(&search.mover.grid));
     search.mover.grid
 }
 
@@ -65,9 +64,7 @@ struct Search<'a> {
     graph: &'a Graph<'a>,
     mover: Mover<'a>,
     budget: usize,
-    /// The costs of the order as it stands.
-    crossings: i64,
-    sprawl: i64,
+    score: Score,
     backup: Grid,
 }
 
@@ -79,7 +76,7 @@ impl Search<'_> {
     /// A box with crossed edges always is. Others sometimes are, since they may make the picture narrower.
     fn is_worth_moving(&mut self, node: usize) -> bool {
         self.is_affordable(node)
-            && (self.crossings == 0 || self.mover.random.below(3) == 0 || self.mover.is_crossed(node))
+            && (self.score.crossings == 0 || self.mover.random.below(3) == 0 || self.mover.is_crossed(node))
     }
 
     /// Picks up to `size` boxes: those that hang from the seed or, if none does, some that are near it.
@@ -123,12 +120,14 @@ impl Search<'_> {
             change.add(self.mover.put_back(node), 1);
             change.total() <= HOPELESS
         });
-        match has_hope.then(|| self.mover.sprawl()) {
-            Some(sprawl) if change.total() + sprawl <= self.sprawl => {
-                self.sprawl = sprawl;
-                self.crossings += change.crossings;
+        if has_hope {
+            let score =
+                Score { crossings: self.score.crossings + change.crossings, sprawl: self.mover.sprawl() };
+            if (Score { sprawl: score.sprawl + change.shape, ..score }).key() <= self.score.key() {
+                self.score = score;
+                return;
             }
-            _ => self.mover.restore(&mut self.backup, group),
         }
+        self.mover.restore(&mut self.backup, group);
     }
 }
