@@ -49,8 +49,22 @@ fn scale(text: &str) -> Result<f64, &'static str> {
 impl Canvas {
     /// A scene as SVG, PNG or PDF.
     pub fn scene(&self, scene: &Scene, format: Format) -> Result<Vec<u8>, Error> {
-        let _ = format;
-        Ok(scene.to_svg().into())
+        match format {
+            Format::Svg => Ok(scene.to_svg().into()),
+            #[cfg(feature = "png")]
+            Format::Png => {
+                let scale = scene.fitting_scale(self.scale);
+                if scale < self.scale {
+                    super::error::warn(format!(
+                        "the PNG would be too large, so its scale is {scale:.2}; SVG and PDF have no limit"
+                    ));
+                }
+                Ok(scene.to_png(scale)?)
+            }
+            #[cfg(feature = "pdf")]
+            Format::Pdf => Ok(scene.to_pdf()?),
+            _ => Err(Error::Other(format!("this build of calldot has no `{}` feature", format.name()))),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::atomic;
 use super::error::Error;
+use crate::render::terminal::Terminal;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -74,6 +75,15 @@ impl Output {
     /// Whether the result goes straight to a terminal.
     pub fn is_terminal(&self) -> bool {
         self.file().is_none() && !self.open && io::stdout().is_terminal()
+    }
+
+    /// What the text will be read on. Only a terminal has a width, and colour follows `NO_COLOR`.
+    pub fn terminal(&self) -> Terminal {
+        let width = terminal_size::terminal_size()
+            .map(|(width, _)| usize::from(width.0))
+            .filter(|_| self.is_terminal());
+        let allows_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        Terminal { width, colour: self.is_terminal() && allows_colour }
     }
 
     /// The wanted one of a command's `formats`. The first is the default.

@@ -8,6 +8,7 @@ mod names;
 mod picture;
 pub(crate) mod scene;
 pub(crate) mod summary;
+pub(crate) mod terminal;
 pub(crate) mod text;
 pub(crate) mod units;
 mod verdict;

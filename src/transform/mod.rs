@@ -3,6 +3,7 @@
 mod compare;
 mod hide;
 mod pattern;
+mod reverse;
 mod split;
 mod through;
 mod unfold;

@@ -1,6 +1,14 @@
 //! Shapes and text at their final places. Every picture is a scene first, and then SVG, PNG or PDF.
 
+#[cfg(any(feature = "png", feature = "pdf"))]
+mod paint;
+#[cfg(feature = "pdf")]
+mod pdf;
+#[cfg(feature = "png")]
+mod png;
 mod svg;
+#[cfg(any(feature = "png", feature = "pdf"))]
+mod typeset;
 
 use std::fmt;
 

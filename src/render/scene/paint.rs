@@ -1,0 +1,114 @@
+//! A scene as paths and glyphs, which is all that PNG and PDF have in common.
+
+use super::typeset::{Face, Glyph, Typesetter};
+use super::{Anchor, Colour, Item, Scene, Stroke, Text};
+use crate::layout::{Point, Rect};
+
+/// How far along its tangent a control point lies in a quarter circle.
+const KAPPA: f64 = 0.5523;
+
+#[derive(Clone, Copy)]
+pub(super) enum Segment {
+    Move([f32; 2]),
+    Line([f32; 2]),
+    Cubic([[f32; 2]; 3]),
+    Close,
+}
+
+pub(super) trait Painter {
+    fn path(&mut self, segments: &[Segment], fill: Option<Colour>, stroke: Option<Stroke>);
+    /// There is one glyph for each character of `style`.
+    fn glyphs(&mut self, start: Point, glyphs: &[Glyph], faces: &[Face], style: &Text);
+}
+
+fn pair(point: Point) -> [f32; 2] {
+    [point.x as f32, point.y as f32]
+}
+
+fn rounded(rect: &Rect, radius: f64) -> Vec<Segment> {
+    let radius = radius.min(rect.width / 2.0).min(rect.height / 2.0);
+    // Each corner, and the direction in which the outline reaches it.
+    let corners = [
+        (rect.right(), rect.y, 1.0, 0.0),
+        (rect.right(), rect.bottom(), 0.0, 1.0),
+        (rect.x, rect.bottom(), -1.0, 0.0),
+        (rect.x, rect.y, 0.0, -1.0),
+    ];
+    let mut segments = vec![Segment::Move(pair(Point::new(rect.x + radius, rect.y)))];
+    for (x, y, dx, dy) in corners {
+        let before = |distance: f64| pair(Point::new(x - dx * distance, y - dy * distance));
+        let after = |distance: f64| pair(Point::new(x - dy * distance, y + dx * distance));
+        segments.push(Segment::Line(before(radius)));
+        segments.extend((radius > 0.0).then(|| {
+            Segment::Cubic([before(radius * (1.0 - KAPPA)), after(radius * (1.0 - KAPPA)), after(radius)])
+        }));
+    }
+    segments.push(Segment::Close);
+    segments
+}
+
+impl Scene {
+    pub(super) fn paint(&self, painter: &mut impl Painter) {
+        let mut typesetter = Typesetter::new();
+        let mut pending: Vec<&Item> = self.items.iter().rev().collect();
+        while let Some(item) = pending.pop() {
+            let start = |points: &[Point]| points.first().map(|&point| Segment::Move(pair(point)));
+            match item {
+                Item::Group(group) => pending.extend(group.items.iter().rev()),
+                Item::Box { rect, radius, fill, outline } => {
+                    painter.path(&rounded(rect, *radius), *fill, *outline)
+                }
+                Item::Curve { points, stroke } => {
+                    let pieces = points
+                        .get(1..)
+                        .unwrap_or_default()
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map(|piece| Segment::Cubic(piece.map(pair)));
+                    painter.path(
+                        &start(points).into_iter().chain(pieces).collect::<Vec<_>>(),
+                        None,
+                        Some(*stroke),
+                    );
+                }
+                Item::Polygon { points, fill } => {
+                    let sides = points
+                        .iter()
+                        .skip(1)
+                        .map(|&point| Segment::Line(pair(point)))
+                        .chain([Segment::Close]);
+                    painter.path(
+                        &start(points).into_iter().chain(sides).collect::<Vec<_>>(),
+                        Some(*fill),
+                        None,
+                    );
+                }
+                Item::Text { at, anchor, text } => {
+                    let glyphs: Vec<Glyph> =
+                        text.content.chars().map(|c| typesetter.glyph(c, text.bold)).collect();
+                    let width = text.size * glyphs.iter().map(|glyph| f64::from(glyph.advance)).sum::<f64>();
+                    let x = if *anchor == Anchor::Middle { at.x - width / 2.0 } else { at.x };
+                    painter.glyphs(Point::new(x, at.y), &glyphs, &typesetter.faces, text);
+                }
+            }
+        }
+    }
+}
+
+/// Builds a path with `$builder`. The two libraries' builders are alike but share no trait.
+macro_rules! build_path {
+    ($builder:expr, $segments:expr) => {{
+        let mut builder = $builder;
+        for segment in $segments {
+            match *segment {
+                Segment::Move([x, y]) => builder.move_to(x, y),
+                Segment::Line([x, y]) => builder.line_to(x, y),
+                Segment::Cubic([[x1, y1], [x2, y2], [x, y]]) => builder.cubic_to(x1, y1, x2, y2, x, y),
+                Segment::Close => builder.close(),
+            }
+        }
+        builder.finish()
+    }};
+}
+pub(super) use build_path;
