@@ -7,10 +7,13 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
+use super::convert::ConvertCommand;
 use super::error::{Error, warn};
 use super::graph::{DiffCommand, GraphCommand};
+use super::manual::{CompletionsCommand, ManCommand};
 use super::output::Output;
 use super::progress;
+use super::reports::{FindCommand, InfoCommand, PathCommand, PeekCommand, TopCommand, TreeCommand};
 use crate::input::{ReadOptions, format_names};
 use crate::profile::Detail;
 use crate::transform::{Filters, Study};
@@ -39,6 +42,15 @@ with the prefix re: a regular expression. Exit status: 0 done, 1 --fail-if-slowe
 pub(super) enum Command {
     Graph(GraphCommand),
     Diff(DiffCommand),
+    Top(TopCommand),
+    Path(PathCommand),
+    Peek(PeekCommand),
+    Tree(TreeCommand),
+    Find(FindCommand),
+    Info(InfoCommand),
+    Convert(ConvertCommand),
+    Completions(CompletionsCommand),
+    Man(ManCommand),
 }
 
 #[derive(Args)]

@@ -2,11 +2,14 @@
 
 mod args;
 mod atomic;
+mod convert;
 mod drawing;
 mod error;
 mod graph;
+mod manual;
 mod output;
 mod progress;
+mod reports;
 
 use std::process::ExitCode;
 
@@ -17,9 +20,19 @@ use args::{Cli, Command};
 /// Runs the command in the process's arguments.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    let done = |()| ExitCode::SUCCESS;
     let outcome = match cli.command.unwrap_or(Command::Graph(cli.graph)) {
         Command::Graph(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::Top(command) => command.run().map(done),
+        Command::Path(command) => command.run().map(done),
+        Command::Peek(command) => command.run().map(done),
+        Command::Tree(command) => command.run().map(done),
+        Command::Find(command) => command.run().map(done),
+        Command::Info(command) => command.run().map(done),
+        Command::Convert(command) => command.run().map(done),
+        Command::Completions(command) => command.run().map(done),
+        Command::Man(command) => command.run().map(done),
     };
     outcome.unwrap_or_else(|error| {
         error.report();

@@ -145,9 +145,6 @@ impl Output {
 
     pub fn write(&self, format: Format, content: impl AsRef<[u8]>) -> Result<(), Error> {
         let content = content.as_ref();
-        let fail = |place: &Path, error: io::Error| Error::Other(format!("{}: {error}", place.display()));
-        let quiet_if_closed =
-            |error: io::Error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) };
         let written = match self.file() {
             Some(file) => atomic::write(file, content)
                 .or_else(quiet_if_closed)
@@ -156,14 +153,7 @@ impl Output {
             None if self.open => {
                 keep_temporary(format, content).map_err(|error| fail(&std::env::temp_dir(), error))?
             }
-            None => {
-                let mut stdout = io::stdout().lock();
-                return stdout
-                    .write_all(content)
-                    .and_then(|()| stdout.flush())
-                    .or_else(quiet_if_closed)
-                    .map_err(|error| fail("standard output".as_ref(), error));
-            }
+            None => return print(content),
         };
         if self.open {
             let written = std::path::absolute(&written).unwrap_or(written);
@@ -177,6 +167,24 @@ impl Output {
         }
         Ok(())
     }
+}
+
+fn fail(place: &Path, error: io::Error) -> Error {
+    Error::Other(format!("{}: {error}", place.display()))
+}
+
+fn quiet_if_closed(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+}
+
+/// Writes to standard output.
+pub(super) fn print(content: &[u8]) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    stdout
+        .write_all(content)
+        .and_then(|()| stdout.flush())
+        .or_else(quiet_if_closed)
+        .map_err(|error| fail("standard output".as_ref(), error))
 }
 
 /// The browser reads it after calldot has ended, so it stays. Only its owner can read it.

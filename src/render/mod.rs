@@ -1,11 +1,13 @@
 //! Views in, bytes out: words, pictures and data.
 
 mod dot;
+pub(crate) mod export;
 pub(crate) mod font;
 mod graph_json;
 mod graphviz;
 mod names;
 mod picture;
+pub(crate) mod report;
 pub(crate) mod scene;
 pub(crate) mod summary;
 pub(crate) mod terminal;

@@ -106,7 +106,11 @@ impl Profile {
             self.scale(column, factor(self, column, runs));
         }
         let shown = factor(self, self.about.metric, 1);
-        self.scale(self.about.metric, shown);
+        // Counts of samples stay as they were taken, since noise is judged by them.
+        let counts = self.sample_column().filter(|&column| column != self.about.metric);
+        (0..self.about.metrics.len())
+            .filter(|&column| Some(column) != counts)
+            .for_each(|column| self.scale(column, shown));
         self.calls.iter_mut().flatten().for_each(|calls| *calls *= shown);
         shown
     }

@@ -30,18 +30,23 @@ impl Profile {
 
         let mut flows = vec![0.0; self.contexts.len()];
         places.iter().for_each(|place| flows[place.source] += place.flow);
-        for metric in 0..self.about.metrics.len() {
+        let calls = self.calls.as_ref().map(|calls| self.sum_incoming(calls.iter().copied()));
+        let costs = (0..self.about.metrics.len()).map(|metric| (Some(metric), &self.columns[metric].own));
+        for (metric, amounts) in costs.chain(calls.iter().map(|calls| (None, calls))) {
             // Rounding the running sum keeps whole costs whole, and their sum exact.
             let mut done = vec![(0.0, 0.0); self.contexts.len()];
             for place in &places {
-                let (own, (flow, given)) = (self.columns[metric].own[place.source], &mut done[place.source]);
+                let (own, (flow, given)) = (amounts[place.source], &mut done[place.source]);
                 *flow += place.flow;
                 let due = if *flow >= flows[place.source] {
                     own
                 } else {
                     (own * *flow / flows[place.source]).round()
                 };
-                builder.add(place.context, metric, due - std::mem::replace(given, due));
+                match (metric, due - std::mem::replace(given, due)) {
+                    (Some(metric), cost) => builder.add(place.context, metric, cost),
+                    (None, calls) => builder.add_calls(place.context, calls),
+                }
             }
         }
         let mut stacks = builder.finish_like(self);

@@ -4,9 +4,11 @@ pub mod diff;
 pub mod graph;
 mod library;
 pub mod path;
+pub mod peek;
+pub mod table;
 pub mod tree;
 
-use crate::profile::{Cost, Edge, Edges, FunctionId, Totals};
+use crate::profile::{Cost, Edge, Edges, FunctionId, Metric, Totals};
 use crate::transform::Study;
 
 /// A value now and, in a comparison, before.
@@ -104,8 +106,29 @@ pub(crate) struct Costs<'a> {
 impl<'a> Costs<'a> {
     /// For the shown metric. Cycles are solved only for functions that may reach `threshold`, a share of the total.
     pub fn new(study: &'a Study, threshold: f64) -> Self {
-        let floor = threshold * study.compared(|side| side.total()).larger();
-        Self { study, totals: study.compared(|side| Totals::new(side, side.about.metric, floor)) }
+        Self::in_columns(study, study.compared(|side| side.about.metric), threshold)
+    }
+
+    /// As [`Self::new`], for any metric. [`Study::columns_of`] finds its columns.
+    pub fn in_columns(study: &'a Study, columns: Compared<usize>, threshold: f64) -> Self {
+        let sides =
+            Compared { now: (study.profile(), columns.now), before: study.base().zip(columns.before) };
+        let floor = threshold * sides.map(|&(side, column)| side.columns[column].total()).larger();
+        Self { study, totals: sides.map(|&(side, column)| Totals::new(side, column, floor)) }
+    }
+
+    pub fn metric(&self) -> &'a Metric {
+        self.study.profile().metric_of(self.totals.now.column)
+    }
+
+    /// The cost that `threshold`, a share of the total, stands for. What is exactly at it is not lost to rounding.
+    pub fn floor(&self, threshold: f64) -> f64 {
+        threshold * self.whole() * (1.0 - 1e-12)
+    }
+
+    /// What a threshold looks at: the inclusive cost or, in a comparison, the larger of its change and the self cost's.
+    pub fn size(&self, function: FunctionId) -> f64 {
+        self.of(function).inclusive().size().max(self.of(function).own().size())
     }
 
     pub fn of(&self, function: FunctionId) -> Compared<Cost> {
@@ -156,6 +179,17 @@ impl<'a> Costs<'a> {
 }
 
 impl Study {
+    /// Each side's column for one of the later profile's metrics, if both have it.
+    pub(crate) fn columns_of(&self, metric: usize) -> Option<Compared<usize>> {
+        let about = &self.profile().about;
+        let before = match self.base() {
+            Some(base) if metric == about.metric => Some(base.about.metric),
+            Some(base) => Some(about.metrics[metric].counterpart(&base.about.metrics)?),
+            None => None,
+        };
+        Some(Compared { now: metric, before })
+    }
+
     pub(crate) fn compared<'a, T>(&'a self, part: impl Fn(&'a crate::profile::Profile) -> T) -> Compared<T> {
         Compared { now: part(self.profile()), before: self.base().map(part) }
     }

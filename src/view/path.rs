@@ -17,13 +17,15 @@ pub struct Step {
     pub own: Compared<f64>,
     pub calls: Option<f64>,
     pub estimated: bool,
+    /// Without stacks, `own` is this call's share of the function's self cost.
+    pub own_estimated: bool,
 }
 
-/// From the heaviest root, the heaviest call at each step. In a comparison, the heaviest route to
+/// From the heaviest root, the heaviest call at each step, for as long as it reaches `floor`. In a comparison, the heaviest route to
 /// the first regression or, where there is none, to the largest change.
-pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>) -> Vec<Step> {
+pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>, floor: f64) -> Vec<Step> {
     let route = match diff {
-        None => descend(study.profile(), |_, _| true)
+        None => descend(study.profile(), |_, arc| size(study.profile(), arc) >= floor)
             .into_iter()
             .map(|arc| callee(study.profile(), arc))
             .collect(),
@@ -39,6 +41,7 @@ pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>) -> Vec<Step> {
         own: sides.map(|side| side[index].own),
         calls: sides.now[index].calls,
         estimated: sides.iter().any(|side| side[index].estimated),
+        own_estimated: sides.iter().any(|side| side[index].own_estimated),
     };
     route.iter().enumerate().map(step).collect()
 }
@@ -77,6 +80,7 @@ struct Measure {
     own: f64,
     calls: Option<f64>,
     estimated: bool,
+    own_estimated: bool,
 }
 
 /// The costs of `route` on one side, which are 0 from where that side never took it.
@@ -93,6 +97,7 @@ fn follow(profile: &Profile, route: &[FunctionId]) -> Vec<Measure> {
             own: costs.own[context] * share,
             calls,
             estimated: profile.arcs[arc].estimated,
+            own_estimated: profile.contexts[context].estimated || share < 0.999,
         }
     };
     let arcs = descend(profile, |depth, arc| route.get(depth) == Some(&callee(profile, arc)));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Compared;
+use super::{Compared, Costs};
 use crate::profile::{ContextId, FunctionId, Profile};
 use crate::transform::Study;
 
@@ -29,9 +29,45 @@ impl CallTree {
     /// Top-down. Leaves out branches whose cost is below `least`, a share of the total, in every run.
     pub fn new(study: &Study, least: f64) -> Self {
         let stacks = study.compared(Profile::to_stacks);
-        let floor = least * study.compared(Profile::total).larger();
+        let floor = least * study.compared(Profile::total).larger() * (1.0 - 1e-12);
         let estimated = study.sides.iter().any(|side| !side.about.has_stacks);
         Self { estimated, ..Self::of_stacks(stacks.map(|side| &**side), floor) }
+    }
+
+    /// Bottom-up: from each function whose self cost reaches `least`, through its callers.
+    pub fn of_callers(study: &Study, least: f64) -> Self {
+        let costs = Costs::new(study, 1.0);
+        let floor = costs.floor(least);
+        let reversed =
+            study.compared(|side| side.reversed_from(|leaf| costs.of(leaf).own().larger() >= floor));
+        let estimated = study.sides.iter().any(|side| !side.about.has_stacks);
+        Self { estimated, ..Self::of_stacks(reversed.map(|side| side), floor) }
+    }
+
+    /// In a comparison, only the branches that changed by `floor` and those that lead to one, largest change first.
+    pub fn changed_by(self, floor: f64) -> Self {
+        let Self { branches: all, estimated } = self;
+        if all[0].cost.before.is_none() {
+            return Self { branches: all, estimated };
+        }
+        let mut largest = vec![0.0; all.len()];
+        for (index, branch) in all.iter().enumerate().rev() {
+            largest[index] = largest[branch.children.clone()]
+                .iter()
+                .copied()
+                .fold(branch.cost.size().max(branch.own.size()), f64::max);
+        }
+        let mut branches = vec![all[0].clone()];
+        let mut next = 0;
+        while next < branches.len() {
+            let mut children: Vec<usize> =
+                branches[next].children.clone().filter(|&child| largest[child] >= floor).collect();
+            children.sort_by(|&a, &b| largest[b].total_cmp(&largest[a]));
+            branches[next].children = branches.len()..branches.len() + children.len();
+            branches.extend(children.into_iter().map(|child| all[child].clone()));
+            next += 1;
+        }
+        Self { branches, estimated }
     }
 
     /// The tree of profiles that have stacks, without branches that cost less than `floor`.

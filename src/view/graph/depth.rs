@@ -8,7 +8,7 @@ use petgraph::visit::Reversed;
 use crate::profile::FunctionId;
 use crate::view::Costs;
 
-pub(super) struct Neighbourhood {
+pub(crate) struct Neighbourhood {
     depth: usize,
     /// The fewest calls from the focus down to each function, and from each down to the focus.
     down: HashMap<NodeIndex, usize>,

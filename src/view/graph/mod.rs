@@ -11,7 +11,7 @@ use super::path::{Step, critical_path};
 use super::{Compared, Costs};
 use crate::profile::{Cost, Edge, Function, FunctionId};
 use crate::transform::Study;
-use depth::Neighbourhood;
+pub(crate) use depth::Neighbourhood;
 
 const DEFAULT_THRESHOLD: f64 = 1.0;
 const DEFAULT_MAX_NODES: usize = 40;
@@ -83,23 +83,22 @@ impl<'a> CallGraph<'a> {
     pub fn new(study: &'a Study, options: &GraphOptions) -> Self {
         let threshold = options.threshold() / 100.0;
         let costs = Costs::new(study, threshold);
-        // Rounding must not drop a function that is exactly at the threshold.
-        let floor = threshold * costs.whole() * (1.0 - 1e-12);
+        let floor = costs.floor(threshold);
         let diff = Diff::new(&costs, threshold);
         let neighbourhood =
             study.focus.zip(options.depth).map(|(focus, depth)| Neighbourhood::new(&costs, focus, depth));
         let is_near = |id: FunctionId| neighbourhood.as_ref().is_none_or(|near| near.contains(id));
 
-        let mut path = critical_path(study, diff.as_ref());
-        if diff.is_none() {
-            path.truncate(path.iter().position(|step| step.cost.size() < floor).unwrap_or(path.len()));
-        }
-        let size = |id: FunctionId| costs.of(id).inclusive().size().max(costs.of(id).own().size());
+        let path = critical_path(study, diff.as_ref(), floor);
         let mut kept = vec![false; study.profile().functions.len()];
         let starts = diff.iter().flat_map(|diff| &diff.regressions).filter_map(|finding| finding.starts_in);
         let route = path.iter().map(|step| step.function).filter(|_| diff.is_some());
-        let wanted =
-            costs.functions().filter(|&id| size(id) >= floor).chain(study.focus).chain(starts).chain(route);
+        let wanted = costs
+            .functions()
+            .filter(|&id| costs.size(id) >= floor)
+            .chain(study.focus)
+            .chain(starts)
+            .chain(route);
         wanted.filter(|&id| is_near(id)).for_each(|id| kept[id] = true);
         choose::limit(&costs, diff.as_ref(), &path, &mut kept, options.node_limit(diff.as_ref()));
 

@@ -90,6 +90,8 @@ struct Parser {
     functions: IndexMap<Place, Costs, RandomState>,
     calls: IndexMap<(usize, usize), Costs, RandomState>,
     is_valgrind: bool,
+    /// Whether calldot wrote it from samples, with a 1 in place of each count of calls.
+    is_uncounted: bool,
     ended: bool,
 }
 
@@ -146,6 +148,7 @@ impl Parser {
             b"positions" => {
                 (self.position_columns, self.positions) = (words().count(), Positions::new(words()))
             }
+            b"desc" => self.is_uncounted |= value == b"Calls: not counted",
             b"totals" => self.ended = true,
             b"events" if self.builder.metrics.len() + words().count() > 2 * MAX_EVENTS => {
                 return Err(format!("there are more than {MAX_EVENTS} events"));
@@ -262,7 +265,9 @@ impl Parser {
         for ((caller, callee), (at, call)) in calls {
             let from = enter(&mut builder, caller, at);
             let link = builder.link(from, contexts[callee]);
-            builder.add_link_calls(link, call.count);
+            if !self.is_uncounted {
+                builder.add_link_calls(link, call.count);
+            }
             for (metric, &cost) in call.by_metric.iter().enumerate() {
                 builder.add_flow(link, metric, cost);
                 // The callee's own block was lost, and this is all that is known of it.

@@ -1,0 +1,325 @@
+//! The commands that answer in text: top, path, peek, tree, find and info.
+
+use clap::{Args, ValueEnum};
+
+use super::args::{Profiles, Shared};
+use super::error::Error;
+use super::output::Format;
+use crate::profile::{Detail, Metric, MetricError};
+use crate::render::report::{Chains, Report, TreeMode};
+use crate::transform::{FilterError, Pattern, Study};
+use crate::view::Costs;
+use crate::view::diff::Diff;
+use crate::view::graph::GraphOptions;
+use crate::view::path::critical_path;
+use crate::view::peek::Peek;
+use crate::view::table::Order;
+use crate::view::tree::CallTree;
+
+const TABLE_FORMATS: [Format; 3] = [Format::Text, Format::Json, Format::Csv];
+const DEFAULT_ROWS: usize = 40;
+
+/// What every report takes.
+#[derive(Args)]
+struct Common {
+    #[command(flatten)]
+    profiles: Profiles,
+    #[command(flatten)]
+    shared: Shared,
+    /// Do not shorten names to fit the terminal
+    #[arg(long, help_heading = "Output")]
+    full_names: bool,
+}
+
+impl Common {
+    fn study(&self, formats: &[Format], detail: Detail) -> Result<(Format, &'static Study), Error> {
+        let format = self.shared.output.choose(formats)?;
+        // The process ends soon, and freeing a large profile takes longer than reporting on it.
+        Ok((format, Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?))))
+    }
+
+    /// The threshold as a share, with its usual default.
+    fn threshold(&self) -> f64 {
+        GraphOptions { threshold: self.shared.threshold, ..GraphOptions::default() }.threshold() / 100.0
+    }
+
+    /// The threshold as a share, for reports that show everything by default.
+    fn given_threshold(&self) -> f64 {
+        self.shared.threshold.unwrap_or(0.0) / 100.0
+    }
+
+    fn terminal(&self) -> crate::render::terminal::Terminal {
+        let mut terminal = self.shared.output.terminal();
+        terminal.width.take_if(|_| self.full_names);
+        terminal
+    }
+
+    fn write(&self, format: Format, report: &Report) -> Result<(), Error> {
+        self.shared.output.write(
+            format,
+            match format {
+                Format::Json => report.to_json(),
+                Format::Csv => report.to_csv(),
+                _ => report.to_text(self.terminal()),
+            },
+        )
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Sort {
+    #[value(name = "self", alias = "flat")]
+    Own,
+    #[value(alias = "inclusive", alias = "cum")]
+    Total,
+    Calls,
+    PerCall,
+    Name,
+}
+
+impl From<Sort> for Order {
+    fn from(sort: Sort) -> Self {
+        match sort {
+            Sort::Own => Self::Own,
+            Sort::Total => Self::Inclusive,
+            Sort::Calls => Self::Calls,
+            Sort::PerCall => Self::PerCall,
+            Sort::Name => Self::Name,
+        }
+    }
+}
+
+/// The shown metric, then those that `names` lists. `all` stands for every one that both sides have.
+fn metrics<'a>(study: &'a Study, names: &[String], threshold: f64) -> Result<Vec<Costs<'a>>, Error> {
+    let about = study.profile().about();
+    let mut indexes = indexmap::IndexSet::from([about.metric]);
+    for name in names {
+        let found = Metric::find(&about.metrics, name).filter(|&index| study.columns_of(index).is_some());
+        match found {
+            Some(index) => _ = indexes.insert(index),
+            None if name == "all" => indexes.extend(0..about.metrics.len()),
+            None => {
+                return Err(Error::Other(
+                    MetricError::Missing { wanted: name.clone(), available: Metric::list(&about.metrics) }
+                        .to_string(),
+                ));
+            }
+        }
+    }
+    let floor = |index: usize| if index == about.metric { threshold } else { 0.0 };
+    Ok(indexes
+        .into_iter()
+        .filter_map(|index| Some(Costs::in_columns(study, study.columns_of(index)?, floor(index))))
+        .collect())
+}
+
+/// List the heaviest functions
+///
+/// Writes text, json or csv. By default: the first 40 of those that reach 1% of the total.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot top run.xhprof
+  calldot top run.xhprof --sort calls -n 10 --metrics cpu,memory
+  calldot top after.folded --base before.folded -T csv")]
+pub(super) struct TopCommand {
+    /// The order of the rows; in a comparison, by the size of the change
+    #[arg(long, value_name = "KEY", default_value = "self")]
+    sort: Sort,
+    /// Show this many rows, however light; 0 is no limit
+    #[arg(short = 'n', long = "rows", alias = "max-nodes", value_name = "N")]
+    rows: Option<usize>,
+    /// Further metrics to show side by side, or `all`
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    metrics: Vec<String>,
+    /// At most this many calls up and down from the focus
+    #[arg(long, value_name = "N", requires = "focus")]
+    depth: Option<u16>,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl TopCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let threshold =
+            if self.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
+        let metrics = metrics(study, &self.metrics, threshold)?;
+        let mut functions = metrics[0].reaching(threshold, self.depth.map(usize::from));
+        metrics[0].sort(&mut functions, self.sort.into());
+        let limit =
+            self.rows.unwrap_or(if self.common.shared.threshold.is_some() { 0 } else { DEFAULT_ROWS });
+        functions.truncate(if limit == 0 { usize::MAX } else { limit });
+        self.common.write(format, &Report::functions(&metrics, &functions, metrics[0].functions().count()))
+    }
+}
+
+/// List the functions whose name holds a text
+///
+/// Writes text, json or csv.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot find parse run.xhprof
+  calldot find 're:^Twig.*Visitor' run.xhprof --sort total")]
+pub(super) struct FindCommand {
+    /// A part of a name in any letter case, or re:EXPRESSION
+    text: String,
+    /// The order of the rows
+    #[arg(long, value_name = "KEY", default_value = "name")]
+    sort: Sort,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl FindCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (pattern, present) = (Pattern::new(&self.text)?, study.present());
+        let mut found = pattern.search(present.iter().copied(), false);
+        if found.is_empty() {
+            return Err(FilterError::NoMatch {
+                text: self.text.clone(),
+                near: pattern.near_names(present.into_iter()),
+            }
+            .into());
+        }
+        let costs = Costs::new(study, 0.0);
+        found.retain(|&id| costs.size(id) >= costs.floor(self.common.given_threshold()));
+        costs.sort(&mut found, self.sort.into());
+        self.common.write(format, &Report::functions(&[costs], &found, found.len()))
+    }
+}
+
+/// Print the critical path
+///
+/// Writes text, json or csv. In a comparison it leads to the first regression.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot path run.xhprof
+  calldot path after.pb.gz --base before.pb.gz")]
+pub(super) struct PathCommand {
+    #[command(flatten)]
+    common: Common,
+}
+
+impl PathCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (threshold, costs) = (self.common.threshold(), Costs::new(study, self.common.threshold()));
+        let steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
+        self.common.write(format, &Report::path(&costs, &steps))
+    }
+}
+
+/// Show one function with its callers and callees
+///
+/// Writes text, json or csv. Each caller and callee has the cost and calls of its edge, and that edge's share of the function.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot peek formatPrice run.xhprof
+  calldot peek formatPrice after.xhprof --base before.xhprof")]
+pub(super) struct PeekCommand {
+    function: String,
+    /// Further metrics to show [default: all]
+    #[arg(
+        long,
+        value_name = "NAME,...",
+        value_delimiter = ',',
+        default_value = "all",
+        hide_default_value = true
+    )]
+    metrics: Vec<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl PeekCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (function, metrics) = (study.find_function(&self.function)?, metrics(study, &self.metrics, 0.0)?);
+        self.common.write(
+            format,
+            &Report::peek(&metrics, &Peek::new(&metrics, function, self.common.given_threshold())),
+        )
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    /// Branches, with shares of the total
+    Graph,
+    /// Branches, with shares of their parent
+    Fractal,
+    /// Each whole chain, a frame a line
+    Flat,
+    /// Each whole chain on one line
+    Folded,
+}
+
+/// Print call chains, as perf report does
+///
+/// Writes text or json.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot tree perf.data --percent-limit 2
+  calldot tree perf.data --callers --mode fractal
+  calldot tree cpu.pb.gz --root main.parse --mode flat")]
+pub(super) struct TreeCommand {
+    #[arg(long, value_name = "MODE", default_value = "graph")]
+    mode: Mode,
+    /// Start at each hot function, and go up through its callers
+    #[arg(long)]
+    callers: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl TreeCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self.common.study(&[Format::Text, Format::Json], Detail::default())?;
+        let threshold = self.common.threshold();
+        let tree = if self.callers {
+            CallTree::of_callers(study, threshold)
+        } else {
+            CallTree::new(study, threshold)
+        };
+        let mode = match self.mode {
+            Mode::Graph => TreeMode::Graph,
+            Mode::Fractal => TreeMode::Fractal,
+            Mode::Flat => TreeMode::Flat,
+            Mode::Folded => TreeMode::Folded,
+        };
+        let floor = threshold * study.compared(|side| side.total()).larger();
+        let chains = Chains { study, tree: tree.changed_by(floor), mode, floor };
+        self.common.shared.output.write(
+            format,
+            if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal()) },
+        )
+    }
+}
+
+/// Describe a profile: format, metrics, totals, threads and warnings
+///
+/// Writes text or json.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot info perf.data
+  calldot info runs/ -T json")]
+pub(super) struct InfoCommand {
+    #[command(flatten)]
+    common: Common,
+}
+
+impl InfoCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self
+            .common
+            .study(&[Format::Text, Format::Json], Detail { threads: true, ..Detail::default() })?;
+        self.common.write(format, &Report::info(&Costs::new(study, 1.0), format == Format::Json))
+    }
+}

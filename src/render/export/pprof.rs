@@ -1,0 +1,98 @@
+//! pprof's protobuf, gzipped, with every metric.
+
+use std::io::Write;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use prost::Message;
+use prost::bytes::Bytes;
+
+use super::Export;
+use crate::pprof_schema as schema;
+use crate::profile::{FunctionId, Profile};
+
+/// The key of a length-delimited field 2, which is a sample.
+const SAMPLE_KEY: u8 = 2 << 3 | 2;
+
+pub(crate) fn pprof(profile: &Profile) -> Export {
+    let mut export = Export::default();
+    let stacks = export.stacks(profile);
+    let metrics = profile.about.metrics.len();
+    let mut encoded = tables(&stacks).encode_to_vec();
+
+    // Values are whole numbers. Carrying each rounding over to the next sample keeps the totals.
+    let (mut sample, mut carried, mut rounded) = (schema::Sample::default(), vec![0.0; metrics], false);
+    for leaf in stacks
+        .context_ids()
+        .filter(|&id| stacks.columns[..metrics].iter().any(|column| column.own[id] != 0.0))
+    {
+        sample.clear();
+        let frames = std::iter::successors(Some(leaf), |&id| stacks.arcs[id.index()].caller());
+        sample.location_id.extend(frames.map(|id| number(stacks.contexts[id].function)));
+        for (column, carried) in stacks.columns.iter().zip(&mut carried) {
+            let due = column.own[leaf] + *carried;
+            (*carried, rounded) = (due - due.round(), rounded || due.fract() != 0.0);
+            sample.value.push(due.round() as i64);
+        }
+        encoded.push(SAMPLE_KEY);
+        _ = sample.encode_length_delimited(&mut encoded);
+    }
+    export
+        .warnings
+        .extend(rounded.then(|| "pprof holds whole numbers, so fractional costs were rounded".into()));
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    export.bytes = packer.write_all(&encoded).and_then(|()| packer.finish()).unwrap_or_default();
+    export
+}
+
+/// A function and its one location share a number. 0 means none.
+fn number(function: FunctionId) -> u64 {
+    function.index() as u64 + 1
+}
+
+/// Everything but the samples.
+fn tables(profile: &Profile) -> schema::Profile {
+    let mut strings: IndexSet<&str, RandomState> = [""].into_iter().collect();
+    let mut intern = |text| strings.insert_full(text).0 as u64;
+    let mut message =
+        schema::Profile { default_sample_type: intern(&profile.metric().name), ..Default::default() };
+    for metric in &profile.about.metrics {
+        message
+            .sample_type
+            .push(schema::ValueType { kind: intern(&metric.name), unit: intern(metric.unit.name()) });
+    }
+
+    let mut is_used = vec![false; profile.functions.len()];
+    profile.contexts.iter().for_each(|context| is_used[context.function] = true);
+    let mut modules: IndexSet<&str, RandomState> = IndexSet::default();
+    for (id, function) in
+        FunctionId::all(is_used.len()).zip(profile.functions.iter()).filter(|&(id, _)| is_used[id])
+    {
+        let (id, line) = (number(id), function.line.map_or(0, i64::from));
+        let mapping_id = modules.insert_full(function.module.as_deref().unwrap_or_default()).0 as u64 + 1;
+        let filename = intern(function.file.as_deref().unwrap_or_default());
+        message.function.push(schema::Function {
+            id,
+            name: intern(&function.name),
+            filename,
+            start_line: line,
+            ..Default::default()
+        });
+        message.location.push(schema::Location {
+            id,
+            mapping_id,
+            line: vec![schema::Line { function_id: id, line }],
+            ..Default::default()
+        });
+    }
+    for (module, id) in modules.into_iter().zip(1..) {
+        message.mapping.push(schema::Mapping {
+            id,
+            filename: intern(module),
+            has_functions: true,
+            ..Default::default()
+        });
+    }
+    message.string_table = strings.into_iter().map(|text| Bytes::copy_from_slice(text.as_bytes())).collect();
+    message
+}

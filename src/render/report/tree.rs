@@ -1,0 +1,199 @@
+//! Call chains, as `perf report --stdio` prints them.
+
+use std::fmt::Write;
+
+use serde_json::json;
+
+use super::table::{Measure, Row};
+use crate::render::summary::ESTIMATE_NOTE;
+use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat};
+use crate::render::text::printable;
+use crate::render::units::{about, change};
+use crate::transform::Study;
+use crate::view::Compared;
+use crate::view::tree::{Branch, CallTree};
+
+const INDENT: usize = 11;
+/// Deeper branches are indented no further, so that the text grows only with the tree.
+const DEEPEST_INDENT: usize = 100;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TreeMode {
+    /// Branches, with shares of the total.
+    Graph,
+    /// Branches, with shares of their parent.
+    Fractal,
+    /// Each whole chain, a frame a line.
+    Flat,
+    /// Each whole chain on one line.
+    Folded,
+}
+
+/// A call tree, ready to be written.
+pub(crate) struct Chains<'a> {
+    pub study: &'a Study,
+    pub tree: CallTree,
+    pub mode: TreeMode,
+    /// The least cost of a whole chain.
+    pub floor: f64,
+}
+
+impl Chains<'_> {
+    fn name(&self, branch: &Branch) -> String {
+        branch
+            .function
+            .map(|id| printable(&self.study.profile().function(id).name).into())
+            .unwrap_or_default()
+    }
+
+    fn whole(&self) -> f64 {
+        self.study.compared(|side| side.total()).larger()
+    }
+
+    /// `41.46%`, or in a comparison the change as a share.
+    fn share(&self, cost: Compared<f64>, whole: f64) -> String {
+        let (mark, share) =
+            (about(self.tree.estimated), if whole == 0.0 { 0.0 } else { 100.0 * cost.change() / whole });
+        if cost.before.is_some() { format!("{mark}{share:+.2}%") } else { format!("{mark}{share:.2}%") }
+    }
+
+    /// In a comparison, before and after.
+    fn figures(&self, cost: Compared<f64>) -> String {
+        if cost.before.is_some() {
+            format!("  {}", change(cost, self.study.profile().metric().unit))
+        } else {
+            String::new()
+        }
+    }
+
+    pub fn to_text(&self, terminal: Terminal) -> String {
+        let mut text = super::heading(self.study, terminal);
+        match self.mode {
+            TreeMode::Graph | TreeMode::Fractal => self.write_branches(&mut text, terminal),
+            TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, terminal),
+        }
+        if self.tree.estimated {
+            _ = writeln!(text, "\n{}", terminal.paint(ESTIMATE_NOTE, FAINT));
+        }
+        text
+    }
+
+    fn write_branches(&self, text: &mut String, terminal: Terminal) {
+        let (branches, whole) = (&self.tree.branches, self.whole());
+        // For each open level, whether more branches of it are still to be shown.
+        let mut rails: Vec<bool> = Vec::new();
+        let mut pending: Vec<(usize, usize, usize)> =
+            branches[0].children.clone().rev().map(|index| (index, 0, 0)).collect();
+        while let Some((index, parent, level)) = pending.pop() {
+            let (branch, siblings) = (&branches[index], &branches[parent].children);
+            let base = if self.mode == TreeMode::Fractal && parent > 0 {
+                branches[parent].cost.larger()
+            } else {
+                whole
+            };
+            let share = self.share(branch.cost, base);
+            let painted = terminal.paint(&share, heat(branch.cost.change() / whole));
+            rails.truncate(level);
+            let rail = |&open: &bool| format!("{:INDENT$}", if open { "|" } else { "" });
+            let margin =
+                " ".repeat(INDENT) + &rails.iter().take(DEEPEST_INDENT).map(rail).collect::<String>();
+
+            let (lead, mut tail) = match siblings.len() {
+                _ if parent == 0 => (
+                    format!(
+                        "\n{}{painted}  ",
+                        " ".repeat((INDENT - 2).saturating_sub(share.chars().count()))
+                    ),
+                    self.figures(branch.cost),
+                ),
+                1 if branch.cost == branches[parent].cost => (margin.clone(), String::new()),
+                1 => (margin.clone(), format!("  ({share}){}", self.figures(branch.cost))),
+                _ => {
+                    let is_last = index + 1 == siblings.end;
+                    rails.push(!is_last);
+                    // A sign would be lost among the dashes.
+                    let gap = if branch.cost.before.is_some() { " " } else { "" };
+                    (
+                        format!(
+                            "{margin}|\n{margin}{}--{gap}{painted}{gap}--",
+                            if is_last { ' ' } else { '|' }
+                        ),
+                        self.figures(branch.cost),
+                    )
+                }
+            };
+            let name = terminal.fit(&self.name(branch), INDENT * (rails.len() + 1) + tail.chars().count());
+            tail = terminal.paint(&tail, FAINT);
+            _ = writeln!(
+                text,
+                "{lead}{}{tail}",
+                terminal.paint(&name, if parent == 0 { STRONG } else { PLAIN })
+            );
+            pending.extend(branch.children.clone().rev().map(|child| (child, index, rails.len())));
+        }
+    }
+
+    fn parents(&self) -> Vec<usize> {
+        let mut parents = vec![0; self.tree.branches.len()];
+        self.tree
+            .branches
+            .iter()
+            .enumerate()
+            .for_each(|(index, branch)| parents[branch.children.clone()].fill(index));
+        parents
+    }
+
+    /// The chains that end with enough cost of their own, heaviest first, each as its branches from the top.
+    fn whole_chains(&self) -> impl Iterator<Item = Vec<&Branch>> {
+        let (branches, parents) = (&self.tree.branches, self.parents());
+        let size = |index: usize| branches[index].own.size();
+        let mut ends: Vec<usize> = (1..branches.len())
+            .filter(|&index| size(index) >= self.floor && branches[index].own.larger() > 0.0)
+            .collect();
+        ends.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+        ends.into_iter().map(move |end| {
+            let mut chain: Vec<&Branch> =
+                std::iter::successors(Some(end), |&index| Some(parents[index]).filter(|&parent| parent > 0))
+                    .map(|index| &branches[index])
+                    .collect();
+            chain.reverse();
+            chain
+        })
+    }
+
+    fn write_chains(&self, text: &mut String, terminal: Terminal) {
+        let whole = self.whole();
+        text.extend((self.mode == TreeMode::Folded).then_some('\n'));
+        for chain in self.whole_chains() {
+            let cost = chain[chain.len() - 1].own;
+            let share = terminal.paint(&self.share(cost, whole), heat(cost.change() / whole));
+            let names = chain.iter().map(|branch| self.name(branch));
+            if self.mode == TreeMode::Folded {
+                _ = writeln!(text, "{share} {}{}", names.collect::<Vec<_>>().join(";"), self.figures(cost));
+            } else {
+                _ = writeln!(text, "\n    {share}{}", self.figures(cost));
+                names.for_each(|name| _ = writeln!(text, "{:INDENT$}{}", "", terminal.fit(&name, INDENT)));
+            }
+        }
+    }
+
+    /// Branches name their parent, since nesting 10,000 deep would defeat most JSON readers.
+    pub fn to_json(&self) -> String {
+        let (profile, parents, whole) = (self.study.profile(), self.parents(), self.whole());
+        let measure = |key| Measure { heading: "", key, metric: None, unit: profile.metric().unit };
+        let row = |(index, branch): (usize, &Branch)| {
+            let row = Row::of(profile.function(branch.function?), false)
+                .field("id", index - 1)
+                .field("parent", parents[index].checked_sub(1));
+            Some(
+                row.cost(measure("inclusive"), branch.cost, whole, false)
+                    .cost(measure("self"), branch.own, whole, false)
+                    .to_json(),
+            )
+        };
+        let mut document = super::envelope(self.study);
+        document["estimated"] = json!(self.tree.estimated);
+        document["branches"] = self.tree.branches.iter().enumerate().filter_map(row).collect();
+        crate::render::json(&document)
+    }
+}
