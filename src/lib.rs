@@ -39,10 +39,12 @@ pub use layout::Engine;
 pub use profile::{
     About, Cost, Detail, Edge, Function, FunctionId, Kind, Metric, MetricError, Profile, Unit,
 };
-pub use render::{Picture, PictureOptions, RenderError, Scene};
+pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
 pub use transform::{FilterError, Filters, Study};
 pub use view::diff::{Basis, Cause, Diff, Finding, Verdict};
+pub use view::flame::{Flame, FlameError, FlameOrder};
 pub use view::graph::{Call, CallGraph, GraphOptions, Node};
+pub use view::report::HtmlReport;
 pub use view::{Compared, Status};
 
 /// Settings for property tests that give the same cases on every run.

@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand};
 
 use super::convert::ConvertCommand;
 use super::error::{Error, warn};
+use super::flame::FlameCommand;
 use super::graph::{DiffCommand, GraphCommand};
 use super::manual::{CompletionsCommand, ManCommand};
 use super::output::Output;
@@ -51,6 +52,7 @@ pub(super) enum Command {
     Convert(ConvertCommand),
     Completions(CompletionsCommand),
     Man(ManCommand),
+    Flame(FlameCommand),
 }
 
 #[derive(Args)]

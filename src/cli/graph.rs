@@ -12,6 +12,7 @@ use super::output::Format;
 use crate::profile::Detail;
 use crate::render::{Picture, PictureOptions, summary};
 use crate::view::graph::{CallGraph, GraphOptions};
+use crate::view::report::HtmlReport;
 
 /// Draw the call graph (the default command)
 ///
@@ -83,9 +84,9 @@ impl DiffCommand {
 impl GraphCommand {
     pub fn run(self) -> Result<ExitCode, Error> {
         let Options { shared, drawing, .. } = &self.options;
-        let format = shared
-            .output
-            .choose(&[&PICTURE_FORMATS[..], &[Format::Json, Format::Text, Format::Markdown]].concat())?;
+        let format = shared.output.choose(
+            &[&PICTURE_FORMATS[..], &[Format::Html, Format::Json, Format::Text, Format::Markdown]].concat(),
+        )?;
         let study = shared.study(&self.profiles.paths, Detail::default())?;
         let graph = CallGraph::new(&study, &self.options.pruning());
         let diff = |what: &str| {
@@ -100,6 +101,9 @@ impl GraphCommand {
             .transpose()?;
 
         let content = match format {
+            Format::Html => {
+                HtmlReport::new(&graph).to_html(&self.options.wording(), drawing.engine())?.into()
+            }
             Format::Json => graph.to_json().into(),
             Format::Text => diff("-T text")?.to_text(&study).into(),
             Format::Markdown => diff("-T markdown")?.to_markdown(&study).into(),

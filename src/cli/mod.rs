@@ -5,6 +5,7 @@ mod atomic;
 mod convert;
 mod drawing;
 mod error;
+mod flame;
 mod graph;
 mod manual;
 mod output;
@@ -33,6 +34,7 @@ pub fn run() -> ExitCode {
         Command::Convert(command) => command.run().map(done),
         Command::Completions(command) => command.run().map(done),
         Command::Man(command) => command.run().map(done),
+        Command::Flame(command) => command.run(),
     };
     outcome.unwrap_or_else(|error| {
         error.report();

@@ -1,10 +1,13 @@
 //! Views in, bytes out: words, pictures and data.
 
 mod dot;
+mod embed;
 pub(crate) mod export;
+mod flame;
 pub(crate) mod font;
 mod graph_json;
 mod graphviz;
+mod html;
 mod names;
 mod picture;
 pub(crate) mod report;
@@ -15,6 +18,7 @@ pub(crate) mod text;
 pub(crate) mod units;
 mod verdict;
 
+pub use flame::{FlameOptions, FlamePicture, Palette};
 pub use graphviz::run_dot;
 pub use picture::{Picture, PictureOptions};
 pub use scene::Scene;

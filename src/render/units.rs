@@ -21,7 +21,7 @@ fn step(unit: Unit, size: f64) -> (f64, &'static str) {
 }
 
 /// With at most `decimals` places, and commas.
-fn fixed(value: f64, decimals: usize) -> String {
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let mut text = String::new();

@@ -3,12 +3,7 @@
 use crate::profile::{Builder, ContextId, FunctionId, Profile};
 
 impl Profile {
-    /// The stacks leaf first, in the shown metric alone.
-    pub(crate) fn reversed(&self) -> Profile {
-        self.reversed_from(|_| true)
-    }
-
-    /// As [`Self::reversed`], for only the stacks whose leaf `wants` picks.
+    /// The stacks whose leaf `wants` picks, leaf first and in the shown metric alone.
     pub(crate) fn reversed_from(&self, wants: impl Fn(FunctionId) -> bool) -> Profile {
         let stacks = self.to_stacks();
         let mut builder = Builder::new(Default::default(), [self.metric().clone()]);

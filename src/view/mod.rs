@@ -1,10 +1,12 @@
 //! Ways of looking at a [`Study`]. Views hold numbers; `render` words and draws them.
 
 pub mod diff;
+pub mod flame;
 pub mod graph;
 mod library;
 pub mod path;
 pub mod peek;
+pub mod report;
 pub mod table;
 pub mod tree;
 

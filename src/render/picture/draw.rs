@@ -107,11 +107,11 @@ impl NodeBox {
 
 impl Header {
     /// Its items, and the bottom right corner of the room that they take.
-    pub(crate) fn draw(&self) -> (Vec<Item>, Point) {
-        let (mut items, mut end) = (Vec::new(), Point::new(MARGIN, MARGIN - 4.0));
+    pub(crate) fn draw_at(&self, left: f64) -> (Vec<Item>, Point) {
+        let (mut items, mut end) = (Vec::new(), Point::new(left, MARGIN - 4.0));
         let title = vec![Text::bold(&self.title, TITLE_SIZE, INK)];
         for row in std::iter::once(&title).chain(&self.rows) {
-            let (size, mut x) = (row.iter().map(|text| text.size).fold(0.0, f64::max), MARGIN);
+            let (size, mut x) = (row.iter().map(|text| text.size).fold(0.0, f64::max), left);
             for text in row {
                 items.push(Item::Text {
                     at: Point::new(x, baseline(end.y, size)),
@@ -123,7 +123,7 @@ impl Header {
             end = Point::new(end.x.max(x - WORD_GAP), end.y + size * LEADING + 4.0);
         }
 
-        let (mut x, top) = (MARGIN, end.y + 3.0);
+        let (mut x, top) = (left, end.y + 3.0);
         for (swatch, words) in &self.legend {
             match swatch {
                 Swatch::Fills(fills) => {
@@ -165,7 +165,7 @@ impl Picture {
             links: self.arrows.iter().map(Arrow::link).collect(),
         };
         let layout = engine.lay_out(&diagram)?;
-        let (mut header, header_end) = self.header.draw();
+        let (mut header, header_end) = self.header.draw_at(MARGIN);
         let width = (header_end.x + MARGIN).max(layout.size.width + 2.0 * MARGIN).ceil();
         let mut origin = Point::new(((width - layout.size.width) / 2.0).round(), header_end.y.round());
         if !self.boxes.is_empty() {

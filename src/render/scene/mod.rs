@@ -106,7 +106,7 @@ impl Text {
 }
 
 /// Red, green and blue, as `0xrrggbb`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Colour(pub u32);
 
 impl Colour {

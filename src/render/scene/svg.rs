@@ -104,6 +104,11 @@ impl Display for Item {
 impl Scene {
     /// A standalone SVG document.
     pub fn to_svg(&self) -> String {
+        self.to_svg_with("")
+    }
+
+    /// With `markup`, such as a script, after the items.
+    pub(crate) fn to_svg_with(&self, markup: &str) -> String {
         let (width, height) = (self.size.width.ceil(), self.size.height.ceil());
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" font-family=\"{}\">\n\
@@ -112,6 +117,6 @@ impl Scene {
             xml(&self.title),
         );
         self.items.iter().for_each(|item| _ = write!(svg, "{item}"));
-        svg + "</svg>\n"
+        svg + markup + "</svg>\n"
     }
 }

@@ -128,9 +128,13 @@ pub(super) fn read_differential(source: &mut Source) -> Result<Builder, Fault> {
 fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Result<Builder, Fault> {
     let blank = source.builder(metrics);
     let new_worker = || (blank.clone(), Parser::default());
-    let (mut builder, _) = source.read_stacks(&after_last_line, new_worker, |builder, parser, lines| {
-        parser.parse(builder, lines, weights)
-    })?;
+    let (mut builder, parsers) =
+        source.read_stacks(&after_last_line, new_worker, |builder, parser, lines| {
+            parser.parse(builder, lines, weights)
+        })?;
+    if parsers.iter().any(|parser| parser.has_risen) && !parsers.iter().any(|parser| parser.is_unsorted) {
+        builder.forget_timeline();
+    }
     let costs = || builder.own_costs(0).iter().filter(|&&cost| cost != 0.0);
     let are_counts = costs().all(|cost| cost.fract() == 0.0 && *cost > 0.0)
         && costs().any(|&cost| cost < IMPLAUSIBLE_COUNT);
@@ -145,6 +149,9 @@ struct Parser {
     frames: Cache<Frame>,
     /// For each frame of the previous stack: where it ends, and the state after it.
     trail: Vec<(usize, Position)>,
+    /// Whether some stack sorts after the one before it, and whether some does not. Sorted lines are not in time order.
+    has_risen: bool,
+    is_unsorted: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -157,6 +164,7 @@ struct Position {
 impl Parser {
     fn parse(&mut self, builder: &mut Builder, lines: &mut Lines, weights: Weights) {
         let (mut previous, mut at_start): (&[u8], _) = (&[], lines.is_first);
+        let mut previous_line: &[u8] = &[];
         while let Some(line) = lines.find(|line| !is_comment(line)) {
             let is_title = std::mem::take(&mut at_start) && is_title(line, lines);
             let Some((stack, costs)) = split_line(line, weights).filter(|_| !is_title) else {
@@ -169,7 +177,12 @@ impl Parser {
             self.trail.truncate(self.trail.partition_point(|&(end, _)| end < shared));
             let context = self.descend(builder, stack);
             (0..builder.metrics.len()).for_each(|metric| builder.add(context, metric, costs[metric]));
-            previous = stack;
+            if builder.detail.timeline && !previous_line.is_empty() {
+                // Some tools sort by stack, and some by the whole line.
+                let rises = stack != previous && (stack > previous || line > previous_line);
+                (self.has_risen, self.is_unsorted) = (self.has_risen || rises, self.is_unsorted || !rises);
+            }
+            (previous, previous_line) = (stack, line);
         }
     }
 

@@ -1,0 +1,102 @@
+//! The frames as `frames.js` reads them. The scene is drawn from the same words and colours.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::{ALL, FlamePicture, label, status};
+use crate::profile::Kind;
+use crate::render::embed::Table;
+use crate::render::picture::palette::{FASTER, SLOWER};
+use crate::render::scene::Colour;
+use crate::render::text::printable;
+use crate::view::Status;
+use crate::view::flame::Frame;
+
+/// The width of the whole. Whole numbers are shorter to write than shares.
+const RESOLUTION: f64 = 1e8;
+
+#[derive(Serialize)]
+pub(super) struct Name {
+    /// The function's id, which the report selects by. The frame of the whole has none.
+    id: Option<usize>,
+    /// The whole name first.
+    pub spellings: Vec<String>,
+    /// Where the function is, and how it ran.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    note: String,
+}
+
+/// What a frame's cost makes of it. Many frames cost the same, and share one.
+#[derive(Serialize)]
+pub(super) struct Look {
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Colour>,
+    /// `new` or `gone`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<&'static str>,
+}
+
+/// Depth, start and width, then indexes of a name, a look and a fill.
+#[derive(Serialize)]
+pub(super) struct Row(pub usize, pub u32, pub u32, pub usize, pub usize, pub usize);
+
+#[derive(Serialize)]
+pub(crate) struct FlameData {
+    pub(super) names: Vec<Name>,
+    pub(super) looks: Vec<Look>,
+    pub(super) fills: Table<Colour>,
+    /// One for each frame, in their order.
+    pub(super) rows: Vec<Row>,
+}
+
+impl FlamePicture<'_> {
+    pub(crate) fn data(&self) -> FlameData {
+        let (mut names, mut looks, mut fills) = (Vec::new(), Vec::new(), Table::default());
+        let (mut name_of, mut look_of) = (HashMap::default(), HashMap::default());
+        let position = |length: f64| (RESOLUTION * self.share(length)).round() as u32;
+        let row = |frame: &Frame| {
+            let name = *name_of.entry(frame.function).or_insert_with(|| {
+                names.push(self.name(frame));
+                names.len() - 1
+            });
+            let costs = [frame.cost.now, frame.cost.before.unwrap_or(0.0), frame.width].map(f64::to_bits);
+            let look = *look_of.entry((costs, frame.function.is_some())).or_insert_with(|| {
+                looks.push(self.look(frame));
+                looks.len() - 1
+            });
+            let fill = fills.index(self.fill(frame));
+            Row(frame.depth, position(frame.start), position(frame.width), name, look, fill)
+        };
+        let rows = self.flame.frames.iter().map(row).collect();
+        FlameData { names, looks, fills, rows }
+    }
+
+    fn name(&self, frame: &Frame) -> Name {
+        let Some(function) = self.function(frame) else {
+            return Name { id: None, spellings: vec![ALL.into()], note: String::new() };
+        };
+        let palette = self.options.palette;
+        let kind = (function.kind != Kind::Plain).then(|| palette.word(palette.class(function)).to_string());
+        let place = function.place().map(|place| printable(&place).into_owned());
+        Name {
+            id: frame.function.map(|id| id.index()),
+            spellings: label::spellings(function),
+            note: [kind, place].into_iter().flatten().collect::<Vec<_>>().join(" · "),
+        }
+    }
+
+    fn look(&self, frame: &Frame) -> Look {
+        let status = Some(status(frame.cost)).filter(|&status| status != Status::Both);
+        Look {
+            detail: self.detail(frame),
+            outline: status.map(|status| self.outline(status)),
+            status: status.map(Status::name),
+        }
+    }
+
+    /// The colour around a frame that only one run has.
+    pub(super) fn outline(&self, status: Status) -> Colour {
+        if self.shows_growth(status == Status::New) { SLOWER } else { FASTER }
+    }
+}

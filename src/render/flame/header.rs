@@ -1,0 +1,94 @@
+//! What a flame graph says about itself.
+
+use std::collections::BTreeSet;
+
+use super::colours::{Class, NEUTRAL, is_separator};
+use super::{FlamePicture, status};
+use crate::render::picture::palette::{FAINT_INK, INK, SOFT_INK};
+use crate::render::picture::{Header, Swatch};
+use crate::render::scene::{Stroke, Text};
+use crate::render::text::printable;
+use crate::render::{summary, verdict};
+use crate::view::Status;
+use crate::view::flame::FlameOrder;
+
+const TEXT: f64 = 13.0;
+
+impl FlamePicture<'_> {
+    pub(crate) fn header(&self) -> Header {
+        let (study, options) = (self.flame.study, self.options);
+        let subtitle =
+            options.subtitle.iter().map(|text| vec![Text::plain(printable(text), TEXT + 1.0, SOFT_INK)]);
+        let totals = vec![
+            Text::bold(summary::total(study), TEXT, INK),
+            Text::plain(summary::extent(study), TEXT, SOFT_INK),
+        ];
+        let notes = summary::filters(study).into_iter().chain(self.notes().map(String::from));
+        let notes = notes.map(|note| vec![Text::plain(note, TEXT - 1.0, FAINT_INK)]);
+        Header {
+            title: options
+                .title
+                .as_deref()
+                .map_or_else(|| summary::title(study), |title| printable(title).into()),
+            rows: subtitle.chain([totals]).chain(notes).collect(),
+            legend: if self.is_comparison() { self.change_legend() } else { self.class_legend() },
+        }
+    }
+
+    /// Whatever a reader who knows flame graphs would not assume.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = &'static str> {
+        let notes = [
+            (self.flame.frames.len() == 1, "No frame is wide enough to draw"),
+            (self.flame.order == FlameOrder::Time, "Time runs from left to right"),
+            (
+                self.flame.order == FlameOrder::Reversed,
+                "Stacks are reversed: each function leads to its callers",
+            ),
+            (
+                self.is_comparison(),
+                "Width is the mean of both runs, and colour is the change in inclusive cost",
+            ),
+            (self.has_negative_cost(), "Width counts gains and losses alike"),
+            (self.flame.estimated, summary::ESTIMATE_NOTE),
+        ];
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
+    }
+
+    fn has_negative_cost(&self) -> bool {
+        self.flame.frames.iter().any(|frame| frame.cost.iter().any(|&cost| cost < 0.0))
+    }
+
+    fn change_legend(&self) -> Vec<(Swatch, String)> {
+        let [more, less] = verdict::directions(self.flame.study.profile().metric().unit);
+        let ramp =
+            |sign: f64| Swatch::Fills([0.15, 0.5, 1.0].map(|size| self.change_fill(sign * size)).into());
+        let mut legend = vec![
+            (ramp(1.0), more.into()),
+            (ramp(-1.0), less.into()),
+            (Swatch::Fills(vec![NEUTRAL]), "unchanged".into()),
+        ];
+        for only in [Status::New, Status::Gone] {
+            if self.flame.frames.iter().any(|frame| status(frame.cost) == only) {
+                let stroke = Stroke { colour: self.outline(only), width: 1.0, dashed: only == Status::Gone };
+                legend.push((Swatch::Line(stroke), only.name().into()));
+            }
+        }
+        legend
+    }
+
+    fn class_legend(&self) -> Vec<(Swatch, String)> {
+        let palette = self.options.palette;
+        let functions = self.flame.frames.iter().filter_map(|frame| self.function(frame));
+        let mut classes: BTreeSet<Class> = functions
+            .filter(|function| !is_separator(function))
+            .map(|function| palette.class(function))
+            .collect();
+        if classes.iter().all(|&class| class == Class::Plain) {
+            classes.clear();
+        }
+        let swatch = |class| Swatch::Fills([0.1, 0.9].map(|position| palette.hue(class).at(position)).into());
+        let negative =
+            self.has_negative_cost().then(|| (Swatch::Fills(vec![self.negative_fill()]), "negative".into()));
+        classes.into_iter().map(|class| (swatch(class), palette.word(class).into())).chain(negative).collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! The frames of a flame graph, at their places along the whole.
+
+mod chart;
+#[cfg(test)]
+mod tests;
+
+use super::Compared;
+use super::tree::CallTree;
+use crate::profile::{FunctionId, Profile};
+use crate::transform::Study;
+
+/// Rounding must not drop a frame that is exactly as wide as the narrowest allowed.
+const ROUNDING: f64 = 1.0 - 1e-12;
+
+/// How stacks become frames.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum FlameOrder {
+    /// Stacks that start alike merge, and callees stand in order of name.
+    #[default]
+    Merged,
+    /// Stacks that end alike merge, so a function's callers stand on it.
+    Reversed,
+    /// A flame chart: time runs from left to right, and only neighbours merge.
+    Time,
+}
+
+/// Why there can be no flame chart.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FlameError {
+    #[error(
+        "a flame chart needs stacks in time order, but this {format} profile is summed up or sorted; \
+         leave out --flamechart"
+    )]
+    NoTimeOrder { format: String },
+    #[error("a flame chart shows one run in time order, so it cannot compare two; leave out --flamechart")]
+    Compared,
+}
+
+/// One box. `start` and `width` are in the metric's unit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Frame {
+    /// `None` only for the first frame, which stands for the whole.
+    pub function: Option<FunctionId>,
+    pub depth: usize,
+    pub start: f64,
+    pub width: f64,
+    pub cost: Compared<f64>,
+}
+
+/// The stacks of a study, as frames.
+pub struct Flame<'a> {
+    pub(crate) study: &'a Study,
+    pub(crate) order: FlameOrder,
+    /// Each frame is followed by all that stand on it, from left to right.
+    pub(crate) frames: Vec<Frame>,
+    /// Whether the stacks were estimated from caller-to-callee totals.
+    pub(crate) estimated: bool,
+}
+
+impl<'a> Flame<'a> {
+    /// Leaves out frames narrower than `least`, a share of the whole width.
+    ///
+    /// [`FlameOrder::Time`] needs a profile that was read with [`crate::Detail::timeline`].
+    pub fn new(study: &'a Study, order: FlameOrder, least: f64) -> Result<Self, FlameError> {
+        match order {
+            FlameOrder::Merged => Ok(Self::merged(study, least)),
+            FlameOrder::Reversed => {
+                let tree = CallTree::of_callers(study, least_cost(study, least));
+                Ok(Self::of(study, order, place(&tree, study.profile(), least)))
+            }
+            FlameOrder::Time if study.base().is_some() => Err(FlameError::Compared),
+            FlameOrder::Time => Ok(Self::of(study, order, chart::frames(study.profile(), least * ROUNDING)?)),
+        }
+    }
+
+    /// In the usual order, which every profile has.
+    pub(crate) fn merged(study: &'a Study, least: f64) -> Self {
+        let tree = CallTree::new(study, least_cost(study, least));
+        Self::of(study, FlameOrder::Merged, place(&tree, study.profile(), least))
+    }
+
+    fn of(study: &'a Study, order: FlameOrder, frames: Vec<Frame>) -> Self {
+        Self { study, order, frames, estimated: study.sides.iter().any(|side| !side.about.has_stacks) }
+    }
+
+    /// The frame that stands for the whole.
+    pub(crate) fn all(&self) -> &Frame {
+        &self.frames[0]
+    }
+}
+
+/// The share of the total below which a branch cannot be `least` wide.
+fn least_cost(study: &Study, least: f64) -> f64 {
+    // Gains and losses cancel, so a branch of no net cost can hold wide frames.
+    if study.profile().metric().signed { 0.0 } else { least / 2.0 * ROUNDING }
+}
+
+/// A width is the mean size of the cost in the runs, so that new, vanished and negative cost all take room.
+fn widths(tree: &CallTree) -> Vec<f64> {
+    let mut widths = vec![0.0; tree.branches.len()];
+    for (index, branch) in tree.branches.iter().enumerate().rev() {
+        let children = &tree.branches[branch.children.clone()];
+        let uncovered = |run: fn(&Compared<f64>) -> f64| {
+            children.iter().fold(run(&branch.cost), |rest, child| rest - run(&child.cost)).abs()
+        };
+        let sum = uncovered(|cost| cost.now) + uncovered(|cost| cost.before.unwrap_or(cost.now));
+        widths[index] = sum / 2.0 + widths[branch.children.clone()].iter().sum::<f64>();
+    }
+    widths
+}
+
+fn place(tree: &CallTree, profile: &Profile, least: f64) -> Vec<Frame> {
+    let widths = widths(tree);
+    let floor = (least * ROUNDING * widths[0]).max(f64::MIN_POSITIVE);
+    let (mut frames, mut pending, mut children) = (Vec::new(), vec![(0, 0, 0.0)], Vec::new());
+    while let Some((index, depth, start)) = pending.pop() {
+        let branch = &tree.branches[index];
+        frames.push(Frame {
+            function: branch.function,
+            depth,
+            start,
+            width: widths[index],
+            cost: branch.cost,
+        });
+        children.extend(branch.children.clone().filter(|&child| widths[child] >= floor));
+        children.sort_by_key(|&child| tree.branches[child].function.map(|id| profile.function(id)));
+        let (first, mut next) = (pending.len(), start);
+        for child in children.drain(..) {
+            pending.push((child, depth + 1, next));
+            next += widths[child];
+        }
+        pending[first..].reverse();
+    }
+    frames
+}
