@@ -24,6 +24,7 @@
 //!
 //! [`ReadOptions::load`] reads files and folders. Give [`Study::new`] a second profile to compare two.
 
+mod binary;
 #[doc(hidden)]
 pub mod cli;
 mod input;
@@ -37,7 +38,8 @@ mod view;
 pub use input::{Fault, InputError, Progress, ReadOptions, format_names};
 pub use layout::Engine;
 pub use profile::{
-    About, Cost, Detail, Edge, Function, FunctionId, Kind, Metric, MetricError, Profile, Unit,
+    About, Address, Cost, Detail, Edge, Function, FunctionId, Kind, Metric, MetricError, Profile, Role, Site,
+    SiteFilter, Space, Unit,
 };
 pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
 pub use transform::{FilterError, Filters, Study};

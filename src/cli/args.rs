@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
+use super::annotate::AnnotateCommand;
 use super::convert::ConvertCommand;
 use super::error::{Error, warn};
 use super::flame::FlameCommand;
@@ -49,6 +50,7 @@ pub(super) enum Command {
     Tree(TreeCommand),
     Find(FindCommand),
     Info(InfoCommand),
+    Annotate(AnnotateCommand),
     Convert(ConvertCommand),
     Completions(CompletionsCommand),
     Man(ManCommand),

@@ -9,6 +9,7 @@ use crate::render::RenderError;
 use crate::render::text::{clip, printable};
 use crate::render::units::percent;
 use crate::transform::FilterError;
+use crate::view::annotate::AnnotateError;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
@@ -18,6 +19,8 @@ pub(super) enum Error {
     Filter(#[from] FilterError),
     #[error(transparent)]
     Render(#[from] RenderError),
+    #[error(transparent)]
+    Annotate(#[from] AnnotateError),
     #[error("{0}")]
     Other(String),
 }
@@ -69,6 +72,7 @@ impl Error {
                     (*count > heaviest.len()).then(|| format!("{:9}and {} more", "", count - heaviest.len()));
                 rows.chain(more).chain(["Pick one by its whole name as it stands here, or narrow it down with `re:EXPRESSION`.".into()]).collect()
             }
+            Self::Annotate(error) => vec![error.advice().into()],
             _ => Vec::new(),
         }
     }

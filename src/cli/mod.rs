@@ -1,5 +1,6 @@
 //! The command line: arguments in, one output and an exit status out.
 
+mod annotate;
 mod args;
 mod atomic;
 mod convert;
@@ -31,6 +32,7 @@ pub fn run() -> ExitCode {
         Command::Tree(command) => command.run().map(done),
         Command::Find(command) => command.run().map(done),
         Command::Info(command) => command.run().map(done),
+        Command::Annotate(command) => command.run().map(done),
         Command::Convert(command) => command.run().map(done),
         Command::Completions(command) => command.run().map(done),
         Command::Man(command) => command.run().map(done),

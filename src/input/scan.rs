@@ -69,7 +69,7 @@ pub(super) fn without_offset(symbol: &[u8]) -> &[u8] {
 }
 
 /// The function that a linker's symbol names, demangled if it is Rust or C++.
-pub(super) fn symbol(raw: &[u8]) -> Function {
+pub(crate) fn symbol(raw: &[u8]) -> Function {
     // Longer symbols exist only to make demanglers slow.
     const LONGEST_MANGLED: usize = 16 << 10;
     let mut function = Function::named(raw);

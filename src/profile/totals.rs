@@ -1,6 +1,6 @@
 //! Self and inclusive cost by function.
 
-use super::{Outermost, Profile};
+use super::{FunctionId, Outermost, Profile};
 
 /// What one function cost.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -30,7 +30,12 @@ pub(crate) struct Totals {
 impl Totals {
     /// Functions in cycles that surely cost less than `floor` get only an upper bound.
     pub fn new(profile: &Profile, column: usize, floor: f64) -> Self {
-        let outermost = Outermost::new(profile, column, |_, bound| bound >= floor);
+        Self::solving(profile, column, |_, bound| bound >= floor)
+    }
+
+    /// Functions in cycles get only an upper bound, unless `wanted` picks them by their id and that bound.
+    pub fn solving(profile: &Profile, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) -> Self {
+        let outermost = Outermost::new(profile, column, wanted);
         let mut costs = vec![Cost::default(); profile.functions.len()];
         for (id, context) in profile.context_ids().zip(&profile.contexts) {
             let cost = &mut costs[context.function];

@@ -64,11 +64,13 @@ fn node_label(node: &NodeBox) -> String {
     let badges =
         (!node.badges.is_empty()).then(|| node.badges.iter().map(markup).collect::<Vec<_>>().join(" "));
     let align = if node.is_listing { r#" align="left""# } else { "" };
-    let rows: String = badges
-        .into_iter()
-        .chain(node.lines.iter().map(markup))
-        .map(|line| format!("<tr><td{align}>{line}</td></tr>"))
-        .collect();
+    let columns = node.lines.iter().map(|line| line.cells().count()).max().unwrap_or(1);
+    let row = |cells: Vec<String>| {
+        let span = if cells.len() < columns { format!(r#" colspan="{columns}""#) } else { String::new() };
+        format!("<tr><td{align}{span}>{}</td></tr>", cells.join(&format!("  </td><td{align}>")))
+    };
+    let lines = node.lines.iter().map(|line| line.cells().map(|cell| markup(&cell)).collect());
+    let rows: String = badges.map(|badges| vec![badges]).into_iter().chain(lines).map(row).collect();
     format!(r#"<table border="0" cellspacing="0" cellpadding="0">{rows}</table>"#)
 }
 

@@ -1,5 +1,6 @@
 //! Views in, bytes out: words, pictures and data.
 
+pub(crate) mod annotate;
 mod dot;
 mod embed;
 pub(crate) mod export;

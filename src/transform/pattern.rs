@@ -8,16 +8,16 @@ use crate::profile::{Function, FunctionId};
 const SUGGESTIONS: usize = 5;
 
 /// An exact name if something has that name, else a substring in any letter case, or with `re:` a regular expression.
-pub(crate) struct Pattern<'a> {
-    text: &'a str,
+pub(crate) struct Pattern {
+    text: String,
     regex: Option<Regex>,
 }
 
-impl<'a> Pattern<'a> {
-    pub fn new(text: &'a str) -> Result<Self, FilterError> {
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, FilterError> {
         let regex = text.strip_prefix("re:").map(|expression| RegexBuilder::new(expression).build());
         Ok(Self {
-            text,
+            text: text.into(),
             regex: regex.transpose().map_err(|error| FilterError::BadPattern(error.to_string()))?,
         })
     }
@@ -68,7 +68,7 @@ impl<'a> Pattern<'a> {
                 name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
             words.take(12).map(|word| word.chars().take(80).flat_map(char::to_lowercase).collect()).collect()
         };
-        let wanted = words(self.text);
+        let wanted = words(&self.text);
         let likeness = |name: &str| {
             let words = words(name);
             let best = |wanted: &String| {

@@ -1,5 +1,6 @@
 //! Ways of looking at a [`Study`]. Views hold numbers; `render` words and draws them.
 
+pub(crate) mod annotate;
 pub mod diff;
 pub mod flame;
 pub mod graph;
@@ -45,6 +46,23 @@ impl Compared<f64> {
     /// The larger of the two, without its sign.
     pub fn larger(&self) -> f64 {
         self.now.abs().max(self.before.unwrap_or(0.0).abs())
+    }
+}
+
+impl std::ops::Add for Compared<f64> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            now: self.now + other.now,
+            before: self.before.into_iter().chain(other.before).reduce(|a, b| a + b),
+        }
+    }
+}
+
+impl std::iter::Sum for Compared<f64> {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| sum + part)
     }
 }
 

@@ -84,17 +84,18 @@ impl NodeBox {
             left = pill.right() + BADGE_PADDING;
         }
         top += self.badges_size().height;
-        for line in &self.lines {
+        for (line, cells) in self.lines.iter().zip(self.columns()) {
             let (x, anchor) = if self.is_listing {
                 (rect.x + BOX_PADDING.width, Anchor::Start)
             } else {
                 (rect.centre().x, Anchor::Middle)
             };
-            items.push(Item::Text {
-                at: Point::new(x, baseline(top, line.size)),
+            let y = baseline(top, line.size);
+            items.extend(cells.into_iter().map(|(start, text)| Item::Text {
+                at: Point::new(x + start, y),
                 anchor,
-                text: line.clone(),
-            });
+                text,
+            }));
             top += line.size * LEADING;
         }
         Item::Group(Group {

@@ -2,6 +2,7 @@
 
 mod arrows;
 mod boxes;
+mod columns;
 mod draw;
 mod header;
 pub(crate) mod palette;
@@ -54,7 +55,7 @@ pub(crate) struct NodeBox {
     /// Words in white on their colour, above the lines.
     pub badges: Vec<Text>,
     pub lines: Vec<Text>,
-    /// Whether the lines start at the left, as code does, and are not centred.
+    /// Whether the lines start at the left, as code does, and are not centred. Tabs then part them into columns.
     pub is_listing: bool,
     pub fill: Colour,
     pub outline: Stroke,
@@ -96,7 +97,11 @@ impl NodeBox {
     }
 
     pub fn size(&self) -> Size {
-        let width = self.lines.iter().map(Text::width).fold(self.badges_size().width, f64::max);
+        let width = self
+            .columns()
+            .flatten()
+            .map(|(start, cell)| start + cell.width())
+            .fold(self.badges_size().width, f64::max);
         let height =
             self.lines.iter().map(|line| line.size * LEADING).sum::<f64>() + self.badges_size().height;
         let inset = self.outline.width / 2.0;

@@ -29,7 +29,7 @@ pub(crate) struct Report<'a> {
 }
 
 /// What was read, its total, and the filters in force.
-fn heading(study: &Study, terminal: Terminal) -> String {
+pub(super) fn heading(study: &Study, terminal: Terminal) -> String {
     let mut text = format!(
         "{}: {} · {}\n",
         summary::title(study),
@@ -41,7 +41,7 @@ fn heading(study: &Study, terminal: Terminal) -> String {
 }
 
 /// The members that every JSON report starts with.
-fn envelope(study: &Study) -> Value {
+pub(super) fn envelope(study: &Study) -> Value {
     let (metric, total) = (study.profile().metric(), study.compared(Profile::total));
     let mut document = json!({"version": VERSION, "metric": metric.name, "unit": metric.unit.name(), "total": exact(total.now)});
     total.before.into_iter().for_each(|before| document["before"] = json!({"total": exact(before)}));

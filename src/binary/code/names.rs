@@ -1,0 +1,56 @@
+//! Names for the addresses that instructions mention.
+
+use foldhash::HashMap;
+use object::{Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, Relocation, RelocationTarget};
+
+use super::Syntax;
+use crate::binary::Binary;
+
+/// A stub in the procedure linkage table names its slot within this many bytes.
+const STUB_START: u64 = 12;
+
+pub(crate) struct Names<'b, 'a> {
+    binary: &'b Binary<'a>,
+    /// What the loader will write at each address.
+    slots: HashMap<u64, Relocation>,
+}
+
+impl<'b, 'a> Names<'b, 'a> {
+    pub fn new(binary: &'b Binary<'a>) -> Self {
+        Self { binary, slots: binary.elf.dynamic_relocations().into_iter().flatten().collect() }
+    }
+
+    /// `parse`, `table+0x10` or `malloc@plt`.
+    pub fn of(&self, address: u64) -> Option<String> {
+        self.symbol(address).or_else(|| self.slot(address)).or_else(|| self.stub(address))
+    }
+
+    fn symbol(&self, address: u64) -> Option<String> {
+        let symbol = self.binary.symbols_at(address).next()?;
+        Some(match address - symbol.range.start {
+            0 => symbol.name(),
+            offset => format!("{}+{offset:#x}", symbol.name()),
+        })
+    }
+
+    fn slot(&self, address: u64) -> Option<String> {
+        let relocation = self.slots.get(&address)?;
+        let RelocationTarget::Symbol(index) = relocation.target() else {
+            return self.symbol(relocation.addend() as u64);
+        };
+        let symbol = self.binary.elf.dynamic_symbol_table()?.symbol_by_index(index).ok()?;
+        Some(crate::input::symbol(symbol.name_bytes().ok()?).name)
+    }
+
+    fn stub(&self, address: u64) -> Option<String> {
+        let tables = self
+            .binary
+            .elf
+            .sections()
+            .filter(|section| section.name().is_ok_and(|name| name.contains("plt")));
+        let mut ranges = tables.map(|table| table.address()..table.address().saturating_add(table.size()));
+        let end = ranges.find(|range| range.contains(&address))?.end.min(address.saturating_add(STUB_START));
+        let code = self.binary.disassemble(address..end, Syntax::Att).ok()?;
+        Some(self.slot(code.iter().find_map(|instruction| instruction.reference)?)? + "@plt")
+    }
+}

@@ -1,0 +1,152 @@
+//! `calldot annotate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::args::{Profiles, Shared};
+use super::drawing::{Drawing, PICTURE_FORMATS};
+use super::error::Error;
+use super::output::Format;
+use crate::profile::Detail;
+use crate::view::annotate::source::SourceView;
+use crate::view::annotate::{SourceFolders, Subject, site_filter};
+
+/// Show where in a function its cost lies: by source line or by instruction
+///
+/// Writes text (the default) or json. With --asm it also draws the function's basic blocks, as dot, svg, png
+/// or pdf. Here --threshold is a share of the function, and folds the lines or instructions that cost less.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot annotate parse cpu.pb.gz                          cost by source line
+  calldot annotate parse callgrind.out --source-dir ~/app   for sources that are elsewhere
+  calldot annotate parse perf.data --asm --source           instructions among their source lines
+  calldot annotate parse perf.data --asm -o blocks.svg      the graph of its basic blocks")]
+pub(super) struct AnnotateCommand {
+    /// An exact name, else a substring in any letter case, or with re: a regular expression
+    function: String,
+    #[command(flatten)]
+    profiles: Profiles,
+
+    /// Look for sources under this folder too; only these and the current one are quoted; repeatable
+    #[arg(long, value_name = "FOLDER", help_heading = "Source")]
+    source_dir: Vec<PathBuf>,
+    /// Lines to show around each that has a cost
+    #[arg(
+        short = 'C',
+        long,
+        value_name = "N",
+        default_value_t = 3,
+        help_heading = "Source",
+        conflicts_with = "asm"
+    )]
+    context: u32,
+    /// The executable or library that holds the function [default: the one that the profile names]
+    #[arg(long, value_name = "FILE", help_heading = "Source")]
+    binary: Option<PathBuf>,
+
+    /// Show instructions, of an x86-64 or AArch64 ELF binary
+    #[arg(long, help_heading = "Instructions")]
+    asm: bool,
+    /// Put source lines among the instructions
+    #[arg(long, help_heading = "Instructions", requires = "asm")]
+    source: bool,
+    /// Give every instruction its address, and not only jump targets their offset
+    #[arg(long, help_heading = "Instructions", requires = "asm")]
+    addresses: bool,
+    /// Do not draw arrows from jumps to their targets
+    #[arg(long, help_heading = "Instructions", requires = "asm")]
+    no_arrows: bool,
+    /// Write x86 in Intel's syntax, and not in AT&T's
+    #[arg(long, help_heading = "Instructions", requires = "asm")]
+    intel: bool,
+
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+impl AnnotateCommand {
+    pub fn run(self) -> Result<(), Error> {
+        if self.asm && cfg!(not(feature = "disassembly")) {
+            return Err(Error::Other("this build of calldot has no `disassembly` feature".into()));
+        }
+        let format = self.format()?;
+        let folders = SourceFolders::new(&self.source_dir)
+            .map_err(|(folder, error)| Error::Other(format!("--source-dir {}: {error}", folder.display())))?;
+        let detail = Detail { sites: Some(site_filter(&self.function)?), ..Detail::default() };
+        // The process ends soon, and freeing a large profile takes longer than annotating it.
+        let study = Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?));
+        let subject = Subject::find(study, &self.function)?;
+        self.shared.output.refuse_inputs(self.binary.iter(), false)?;
+        #[cfg(feature = "disassembly")]
+        if self.asm {
+            return self.shared.output.write(format, self.instructions(&subject, &folders, format)?);
+        }
+        let view = SourceView::new(&subject, &folders, self.binary.as_deref())?;
+        let content = match format {
+            Format::Json => view.to_json(),
+            _ => view.to_text(self.context, self.threshold().unwrap_or(0.0), self.shared.output.terminal()),
+        };
+        self.shared.output.write(format, content)
+    }
+
+    fn format(&self) -> Result<Format, Error> {
+        let (output, words) = (&self.shared.output, [Format::Text, Format::Json]);
+        let any = output.choose(&[&words[..], &PICTURE_FORMATS].concat());
+        if self.asm {
+            return any;
+        }
+        output.choose(&words).map_err(|error| match any {
+            Ok(picture) => {
+                Error::Other(format!("{} is for the graph of basic blocks; add --asm", picture.name()))
+            }
+            Err(_) => error,
+        })
+    }
+
+    /// As a share.
+    fn threshold(&self) -> Option<f64> {
+        self.shared.threshold.map(|percent| percent / 100.0)
+    }
+
+    #[cfg(feature = "disassembly")]
+    fn instructions(
+        &self,
+        subject: &Subject,
+        folders: &SourceFolders,
+        format: Format,
+    ) -> Result<Vec<u8>, Error> {
+        use crate::binary::code::Syntax;
+        use crate::render::annotate::ListingStyle;
+        use crate::view::annotate::listing::{Listing, ListingOptions};
+
+        let syntax = if self.intel { Syntax::Intel } else { Syntax::Att };
+        let listing = Listing::new(
+            subject,
+            &ListingOptions { binary: self.binary.as_deref(), syntax, lines: self.source },
+        )?;
+        if self.source
+            && listing.routines.iter().flat_map(|routine| &routine.steps).all(|step| step.line.is_none())
+        {
+            super::error::warn(format!(
+                "{} has no debug lines for the function; build it with -g",
+                listing.binary.display()
+            ));
+        }
+        let style = ListingStyle {
+            full_addresses: self.addresses,
+            no_arrows: self.no_arrows,
+            threshold: self.threshold(),
+        };
+        match format {
+            Format::Text => Ok(listing.to_text(&style, folders, self.shared.output.terminal()).into()),
+            Format::Json => Ok(listing.to_json().into()),
+            _ => self
+                .drawing
+                .picture(&listing.to_picture(&style, folders, self.drawing.canvas.title.as_deref()), format),
+        }
+    }
+}

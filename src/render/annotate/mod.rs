@@ -1,0 +1,99 @@
+//! Annotated source and instructions, as text, JSON and a graph of basic blocks.
+
+#[cfg(feature = "disassembly")]
+mod arrows;
+#[cfg(feature = "disassembly")]
+mod blocks;
+mod json;
+#[cfg(feature = "disassembly")]
+mod listing;
+mod sheet;
+mod source;
+#[cfg(feature = "disassembly")]
+mod step;
+
+use anstyle::Style;
+#[cfg(feature = "disassembly")]
+pub(crate) use listing::ListingStyle;
+use unicode_width::UnicodeWidthChar;
+
+use super::terminal::{COOL, FAINT, PLAIN, STRONG, Terminal, WARM, heat};
+use super::text::{counted, printable};
+use super::units::{about, change, pair, percent};
+use super::{report, summary};
+use crate::profile::Unit;
+use crate::view::Compared;
+use crate::view::annotate::{Callee, Spot, Subject};
+
+/// Calls stand apart from the code around them.
+const CALL: Style = anstyle::AnsiColor::Cyan.on_default();
+const TAB_WIDTH: usize = 4;
+/// A change below this share of the function is not coloured.
+const SMALLEST_CHANGE: f64 = 0.01;
+
+impl Subject<'_> {
+    fn unit(&self) -> Unit {
+        self.study.profile().metric().unit
+    }
+
+    // self 41 ms 70% · total 43 ms 74%
+    fn cost_summary(&self, whole: &Spot, total: f64) -> String {
+        let figure = |word: &str, value: Compared<f64>| {
+            let share = if value.before.is_some() {
+                String::new()
+            } else {
+                format!(" {}", percent(value.now, total))
+            };
+            format!("{word} {}{}{share}", about(whole.estimated), change(value, self.unit()))
+        };
+        format!("{} · {}", figure("self", whole.own), figure("total", whole.inclusive))
+    }
+
+    /// The profile, the function and what it cost.
+    fn heading(&self, whole: &Spot, total: f64, terminal: Terminal) -> String {
+        let name = terminal.paint(&printable(&self.function.name), STRONG);
+        format!("{}\n{name}: {}\n", report::heading(self.study, terminal), self.cost_summary(whole, total))
+    }
+
+    fn callee_name(&self, callee: &Callee) -> String {
+        printable(&self.study.profile().function(callee.function).name).into()
+    }
+}
+
+/// `705 calls`, where they were counted.
+fn calls(callees: &[Callee]) -> Option<String> {
+    let counts = callees.iter().map(|callee| callee.edge.map(|edge| edge.calls.unwrap_or(0.0).round()));
+    let calls: Compared<f64> = counts.sum();
+    (calls.larger() > 0.0).then(|| match calls.before {
+        Some(before) if before != calls.now => format!("{} calls", pair(calls, Unit::Count)),
+        _ => counted(calls.now, "call"),
+    })
+}
+
+/// By its share of `whole` or, in a comparison, by the direction of its change.
+fn style_of(cost: Compared<f64>, whole: f64) -> Style {
+    match cost.before {
+        None => heat(cost.now / whole),
+        Some(_) if cost.size() < SMALLEST_CHANGE * whole => PLAIN,
+        Some(_) if cost.change() > 0.0 => WARM,
+        Some(_) => COOL,
+    }
+}
+
+/// Source text without tabs, and without anything that could steer a terminal.
+fn quotable(line: &str) -> String {
+    let (mut text, mut column) = (String::new(), 0);
+    for c in line.trim_end().chars() {
+        let width = if c == '\t' { TAB_WIDTH - column % TAB_WIDTH } else { c.width().unwrap_or(0) };
+        text.extend(if c == '\t' { std::iter::repeat_n(' ', width) } else { std::iter::repeat_n(c, 1) });
+        column += width;
+    }
+    printable(&text).into()
+}
+
+/// Faint lines to end with.
+fn footnotes(notes: impl IntoIterator<Item = String>, has_estimates: bool, terminal: Terminal) -> String {
+    let notes = notes.into_iter().chain(has_estimates.then(|| summary::ESTIMATE_NOTE.into()));
+    let text: String = notes.map(|note| terminal.paint(&printable(&note), FAINT) + "\n").collect();
+    if text.is_empty() { text } else { format!("\n{text}") }
+}

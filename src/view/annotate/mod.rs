@@ -1,0 +1,120 @@
+//! Where inside one function its cost lies: by source line, or by instruction.
+
+mod advice;
+#[cfg(feature = "disassembly")]
+pub(crate) mod blocks;
+mod files;
+#[cfg(feature = "disassembly")]
+pub(crate) mod listing;
+pub(crate) mod source;
+mod tally;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use files::{Missing, SourceFile, SourceFolders};
+pub(crate) use tally::{Callee, Spot};
+
+use crate::binary::{Binary, BinaryError, Image, Located};
+use crate::profile::{Address, Function, FunctionId, Site, SiteFilter, file_name};
+use crate::transform::{FilterError, Pattern, Study};
+
+/// Why a function cannot be annotated.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum AnnotateError {
+    #[error("{problem}")]
+    Unrecorded { problem: String, advice: &'static str },
+    #[error("{error}")]
+    Binary { error: BinaryError, advice: &'static str },
+}
+
+impl AnnotateError {
+    /// What to do about it.
+    pub fn advice(&self) -> &'static str {
+        let (Self::Unrecorded { advice, .. } | Self::Binary { advice, .. }) = self;
+        advice
+    }
+}
+
+/// Collects the sites of every function that `text` may turn out to pick.
+pub(crate) fn site_filter(text: &str) -> Result<SiteFilter, FilterError> {
+    let (pattern, text) = (Pattern::new(text)?, text.to_string());
+    Ok(SiteFilter::new(move |function| {
+        // A name with its place also picks that function in a run from another folder.
+        let is_qualified = text.strip_prefix(&function.name).is_some_and(|place| place.starts_with(" ("));
+        is_qualified || !pattern.search([(FunctionId::new(0), function)].into_iter(), false).is_empty()
+    }))
+}
+
+/// A function of a study that was read with [`site_filter`].
+pub(crate) struct Subject<'a> {
+    pub study: &'a Study,
+    pub function: &'a Function,
+    id: FunctionId,
+    sites: Vec<Recorded<'a>>,
+}
+
+/// A site, and its function as that run knew it, which may be from another folder or version.
+#[derive(Clone, Copy)]
+struct Recorded<'a> {
+    id: FunctionId,
+    site: &'a Site,
+    owner: &'a Function,
+}
+
+impl<'a> Subject<'a> {
+    pub fn find(study: &'a Study, text: &str) -> Result<Self, FilterError> {
+        let (id, profile) = (study.find_function(text)?, study.profile());
+        let mut is_called = vec![false; profile.functions.len()];
+        for side in &study.sides {
+            let is_from_it = |arc: &&crate::profile::Arc| {
+                arc.caller().is_some_and(|from| side.contexts[from].function == id)
+            };
+            side.arcs
+                .iter()
+                .filter(is_from_it)
+                .for_each(|arc| is_called[side.contexts[arc.to].function] = true);
+        }
+        let recorded = |id: FunctionId| {
+            let owner = profile.function(id);
+            Some(Recorded { id, site: owner.site.as_deref()?, owner })
+        };
+        let sites =
+            FunctionId::all(is_called.len()).filter(|&id| is_called[id]).filter_map(recorded).collect();
+        Ok(Self { study, function: profile.function(id), id, sites })
+    }
+
+    /// Finds those of `sites` that have an address in `binary`.
+    fn locate<'b>(
+        &self,
+        binary: &Binary<'b>,
+        sites: &[Recorded],
+        wants_lines: bool,
+    ) -> Result<Vec<(FunctionId, Address, Located<'b>)>, BinaryError> {
+        sites
+            .iter()
+            .filter_map(|at| at.site.build_id.as_deref())
+            .try_for_each(|id| binary.check_build_id(id))?;
+        let (ids, addresses): (Vec<_>, Vec<_>) =
+            sites.iter().filter_map(|at| Some((at.id, at.site.address?))).unzip();
+        let located = binary.locate(&self.function.name, &addresses, wants_lines)?;
+        Ok(ids
+            .into_iter()
+            .zip(addresses)
+            .zip(located)
+            .map(|((id, address), found)| (id, address, found))
+            .collect())
+    }
+}
+
+/// The binary that the user `named`, or else the function's module: where it was, or in the current folder.
+fn read_binary(named: Option<&Path>, function: &Function) -> Result<Image, AnnotateError> {
+    let recorded = function.module.as_deref().map(|module| {
+        let has_moved = !Path::new(module).exists() && Path::new(file_name(module)).is_file();
+        PathBuf::from(if has_moved { file_name(module) } else { module })
+    });
+    let path = named.or(recorded.as_deref()).ok_or_else(|| AnnotateError::Unrecorded {
+        problem: format!("the profile does not say which binary holds {}", function.name),
+        advice: advice::NAME_THE_BINARY,
+    })?;
+    Image::read(path).map_err(|error| AnnotateError::Binary { error, advice: advice::NAME_THE_BINARY })
+}
