@@ -16,10 +16,9 @@ impl Display for Px {
         if tenths < 0 {
             out.write_char('-')?;
         }
-        match (tenths.unsigned_abs() / 10, tenths.unsigned_abs() % 10) {
-            (whole, 0) => whole.fmt(out),
-            (whole, tenth) => write!(out, "{whole}.{tenth}"),
-        }
+        (tenths.unsigned_abs() / 10).fmt(out)?;
+        let tenth = (tenths.unsigned_abs() % 10) as usize;
+        out.write_str(["", ".1", ".2", ".3", ".4", ".5", ".6", ".7", ".8", ".9"][tenth])
     }
 }
 

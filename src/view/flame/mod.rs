@@ -92,8 +92,9 @@ impl<'a> Flame<'a> {
 
 /// The share of the total below which a branch cannot be `least` wide.
 fn least_cost(study: &Study, least: f64) -> f64 {
-    // Gains and losses cancel, so a branch of no net cost can hold wide frames.
-    if study.profile().metric().signed { 0.0 } else { least / 2.0 * ROUNDING }
+    // Gains and losses cancel, so a branch of no net cost can hold wide frames. The mean of two
+    // totals is at least half of the larger.
+    if study.profile().metric().signed { 0.0 } else { least / study.sides.len() as f64 }
 }
 
 /// A width is the mean size of the cost in the runs, so that new, vanished and negative cost all take room.
