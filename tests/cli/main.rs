@@ -1,4 +1,6 @@
 //! Black-box tests of the command line. They are one program, so that they link once.
 
 mod answers;
+mod flame;
+mod report;
 mod support;

@@ -9,6 +9,7 @@ use crate::render::embed::Table;
 use crate::render::picture::palette::{FASTER, SLOWER};
 use crate::render::scene::Colour;
 use crate::render::text::printable;
+use crate::render::units::about;
 use crate::view::Status;
 use crate::view::flame::Frame;
 
@@ -48,6 +49,8 @@ pub(crate) struct FlameData {
     pub(super) fills: Table<Colour>,
     /// One for each frame, in their order.
     pub(super) rows: Vec<Row>,
+    /// The mark of an estimate, if the stacks are one.
+    about: &'static str,
 }
 
 impl FlamePicture<'_> {
@@ -66,10 +69,10 @@ impl FlamePicture<'_> {
                 looks.len() - 1
             });
             let fill = fills.index(self.fill(frame));
-            Row(frame.depth, position(frame.start), position(frame.width), name, look, fill)
+            Row(frame.depth, position(frame.start), position(frame.width).max(1), name, look, fill)
         };
         let rows = self.flame.frames.iter().map(row).collect();
-        FlameData { names, looks, fills, rows }
+        FlameData { names, looks, fills, rows, about: about(self.flame.estimated) }
     }
 
     fn name(&self, frame: &Frame) -> Name {

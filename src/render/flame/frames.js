@@ -4,7 +4,7 @@
 /**
  * @typedef {{id: number | null, spellings: string[], note?: string}} FrameName
  * @typedef {{detail: string, outline?: string, status?: string}} FrameLook
- * @typedef {{names: FrameName[], looks: FrameLook[], fills: string[], rows: number[][]}} FlameData
+ * @typedef {{names: FrameName[], looks: FrameLook[], fills: string[], rows: number[][], about: string}} FlameData
  * @typedef {{left: number, top: number, width: number, rows: number, rowHeight: number, fontSize: number,
  *   inverted: boolean}} Area
  * @typedef {{depth: number, start: number, width: number, name: FrameName, look: FrameLook, fill: string,
@@ -75,6 +75,7 @@ class FlameView {
     this.layer = layer;
     this.area = area;
     this.names = data.names;
+    this.about = data.about;
     this.frames = linkFrames(data);
     this.all = this.zoomed = this.frames[0];
     /** @type {Frame | undefined} */
@@ -90,6 +91,8 @@ class FlameView {
     layer.addEventListener("pointermove", (event) => this.point(this.frameAt(event)));
     layer.addEventListener("pointerleave", () => this.point(undefined));
     layer.addEventListener("click", (event) => this.choose(this.frameAt(event)));
+    layer.addEventListener("focus", () => layer.matches(":focus-visible") && this.point(this.zoomed));
+    layer.addEventListener("blur", () => this.point(undefined));
     layer.addEventListener("keydown", (event) => this.press(event));
   }
 
@@ -157,8 +160,8 @@ class FlameView {
       ArrowDown: this.area.inverted ? callee : frame.parent,
     };
     if (event.key === "Enter") this.choose(frame);
-    else if (event.key in moves && !event.altKey) this.point(moves[event.key] ?? frame);
-    else return;
+    else if (!(event.key in moves) || event.altKey) return;
+    this.point(moves[event.key] ?? frame);
     event.preventDefault();
     this.cursor.scrollIntoView({ block: "nearest" });
   }
@@ -178,7 +181,7 @@ class FlameView {
       else frame.children.forEach((child) => pending.push(child));
     }
     if (!matches) return "";
-    return found.length ? `Matched: ${((100 * covered) / this.all.width).toFixed(2)}%` : "No match";
+    return found.length ? `Matched: ${this.about}${((100 * covered) / this.all.width).toFixed(2)}%` : "No match";
   }
 
   /** Draws what the zoom leaves in view. */

@@ -36,7 +36,7 @@ impl FlamePicture<'_> {
     }
 
     /// Whatever a reader who knows flame graphs would not assume.
-    pub(crate) fn notes(&self) -> impl Iterator<Item = &'static str> {
+    fn notes(&self) -> impl Iterator<Item = &'static str> {
         let notes = [
             (self.flame.frames.len() == 1, "No frame is wide enough to draw"),
             (self.flame.order == FlameOrder::Time, "Time runs from left to right"),

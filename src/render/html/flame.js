@@ -6,6 +6,8 @@ const FLAME_HINT = "Click a frame to zoom in and select its function";
 class FlameTab {
   drawing = find("#flame svg", SVGSVGElement);
   scroller = find("#flame .scroller", HTMLElement);
+  /** @type {Fn | undefined} */
+  selected;
 
   /**
    * @param {Model} model
@@ -41,9 +43,11 @@ class FlameTab {
     find("#flame output", HTMLOutputElement).value = view.search(matches);
     const name = view.names.find(({ id }) => id === selected?.id);
     if (name) view.marks.set(name, "selected");
-    // A function that was selected elsewhere may lie outside the zoom.
-    if (name !== view.zoomed.name) view.zoomed = view.all;
+    // A function that was selected elsewhere may lie outside the zoom. A search keeps the zoom.
+    const isFromElsewhere = selected !== this.selected && name !== view.zoomed.name;
+    this.selected = selected;
+    if (isFromElsewhere && (selected || !matches)) view.zoomed = view.all;
     this.draw();
-    if (view.zoomed === view.all) view.layer.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+    if (isFromElsewhere) view.layer.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
   }
 }

@@ -3,12 +3,15 @@
 use crate::render::picture::palette::{FAINT_INK, FASTER, HEAT_OUTLINE, SLOWER, SOFT_INK};
 use crate::render::picture::{Header, Swatch};
 use crate::render::scene::Text;
+use crate::render::summary;
 use crate::render::text::xml;
+use crate::transform::Study;
 use crate::view::report::HtmlReport;
 
-/// Rows in faint ink are about the picture, and the others about the profile.
-fn is_remark(row: &&Vec<Text>) -> bool {
-    row.iter().all(|text| text.colour == FAINT_INK)
+/// Rows in faint ink are about one picture, but for the filters, which hold for the whole page.
+fn is_remark(row: &[Text], study: &Study) -> bool {
+    let filters = summary::filters(study);
+    row.iter().all(|text| text.colour == FAINT_INK && filters.as_ref() != Some(&text.content))
 }
 
 /// Colours become classes, since the dark theme has its own.
@@ -19,14 +22,14 @@ fn span(text: &Text) -> String {
     format!("<{tag} class=\"{class}\">{}</{tag}> ", xml(&text.content))
 }
 
-/// The totals, and the hot spot or the findings.
-pub(super) fn summary(header: &Header) -> String {
+/// The totals, the hot spot or the findings, and the filters.
+pub(super) fn top(header: &Header, study: &Study) -> String {
     let paragraph = |row: &Vec<Text>| format!("<p>{}</p>", row.iter().map(span).collect::<String>());
-    header.rows.iter().filter(|row| !is_remark(row)).map(paragraph).collect()
+    header.rows.iter().filter(|row| !is_remark(row, study)).map(paragraph).collect()
 }
 
 /// The legend, and the remarks.
-pub(super) fn caption(header: &Header) -> String {
+pub(super) fn caption(header: &Header, study: &Study) -> String {
     let entry = |(swatch, words): &(Swatch, String)| {
         let swatch: String = match swatch {
             Swatch::Fills(fills) => {
@@ -45,21 +48,27 @@ pub(super) fn caption(header: &Header) -> String {
     let remarks = header
         .rows
         .iter()
-        .filter(is_remark)
+        .filter(|row| is_remark(row, study))
         .flatten()
         .map(|text| format!("<span>{}</span>", xml(&text.content)));
     header.legend.iter().map(entry).chain(remarks).collect()
 }
 
-pub(super) fn path_caption(report: &HtmlReport) -> &'static str {
-    match &report.graph.diff {
-        None => {
-            "From the heaviest root, the heaviest call at each step. Costs are those of this chain alone."
-        }
-        Some(_) if report.path.is_empty() => {
-            "No function changed by the threshold, so there is no path to one."
-        }
-        Some(diff) if diff.regressions.is_empty() => "The heaviest route to the largest change.",
-        Some(_) => "The heaviest route to the largest regression.",
-    }
+pub(super) fn functions_caption(report: &HtmlReport) -> &'static str {
+    let has_estimates = report.functions.iter().any(|(_, cost)| cost.is_estimated());
+    if has_estimates { summary::ESTIMATE_NOTE } else { "" }
+}
+
+pub(super) fn path_caption(report: &HtmlReport) -> String {
+    let route = match &report.graph.diff {
+        Some(_) if report.path.is_empty() => return "No function changed by the threshold.".into(),
+        Some(diff) if diff.regressions.is_empty() => "The heaviest route to the largest change",
+        Some(_) => "The heaviest route to the largest regression",
+        None => "From the heaviest root, the heaviest call at each step, as far as the threshold",
+    };
+    let costs = match report.flame.estimated {
+        true => "This profile has no whole stacks, so a step counts all calls from the one above",
+        false => "A step counts this very stack alone",
+    };
+    format!("{route}. {costs}.")
 }

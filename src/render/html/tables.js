@@ -182,7 +182,7 @@ class FunctionsView extends TableView {
       );
       if (focused instanceof HTMLElement) focused.focus();
       const [count, all] = [functions, this.model.names].map((list) => list.length.toLocaleString("en"));
-      find("#functions footer", HTMLElement).textContent = `Functions: ${matches ? `${count} of ${all}` : all}`;
+      find("#functions output", HTMLElement).textContent = `Functions: ${matches ? `${count} of ${all}` : all}`;
     }
     this.mark(selected);
   }
