@@ -8,6 +8,8 @@ mod debug;
 mod image;
 mod locate;
 mod name;
+#[cfg(test)]
+mod tests;
 
 use std::cell::OnceCell;
 use std::ops::Range;

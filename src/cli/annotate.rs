@@ -9,6 +9,8 @@ use super::drawing::{Drawing, PICTURE_FORMATS};
 use super::error::Error;
 use super::output::Format;
 use crate::profile::Detail;
+use crate::render::annotate::AnnotationStyle;
+use crate::render::terminal::Terminal;
 use crate::view::annotate::source::SourceView;
 use crate::view::annotate::{SourceFolders, Subject, site_filter};
 
@@ -64,6 +66,9 @@ pub(super) struct AnnotateCommand {
 
     #[command(flatten)]
     shared: Shared,
+    /// Do not shorten names, nor cut lines to fit the terminal
+    #[arg(long, help_heading = "Output")]
+    full_names: bool,
     #[command(flatten)]
     drawing: Drawing,
 }
@@ -80,15 +85,16 @@ impl AnnotateCommand {
         // The process ends soon, and freeing a large profile takes longer than annotating it.
         let study = Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?));
         let subject = Subject::find(study, &self.function)?;
-        self.shared.output.refuse_inputs(self.binary.iter(), false)?;
         #[cfg(feature = "disassembly")]
         if self.asm {
             return self.shared.output.write(format, self.instructions(&subject, &folders, format)?);
         }
         let view = SourceView::new(&subject, &folders, self.binary.as_deref())?;
+        let quoted = view.sections.iter().filter_map(|section| Some(&section.source.as_ref().ok()?.path));
+        self.shared.output.refuse_inputs(quoted.chain(&view.binaries).chain(&self.binary), false)?;
         let content = match format {
             Format::Json => view.to_json(),
-            _ => view.to_text(self.context, self.threshold().unwrap_or(0.0), self.shared.output.terminal()),
+            _ => view.to_text(&self.style(), self.terminal()),
         };
         self.shared.output.write(format, content)
     }
@@ -107,9 +113,19 @@ impl AnnotateCommand {
         })
     }
 
-    /// As a share.
-    fn threshold(&self) -> Option<f64> {
-        self.shared.threshold.map(|percent| percent / 100.0)
+    fn style(&self) -> AnnotationStyle {
+        AnnotationStyle {
+            threshold: self.shared.threshold.map(|percent| percent / 100.0),
+            context: self.context,
+            full_names: self.full_names,
+            full_addresses: self.addresses,
+            no_arrows: self.no_arrows,
+        }
+    }
+
+    fn terminal(&self) -> Terminal {
+        let terminal = self.shared.output.terminal();
+        Terminal { width: terminal.width.filter(|_| !self.full_names), ..terminal }
     }
 
     #[cfg(feature = "disassembly")]
@@ -120,7 +136,6 @@ impl AnnotateCommand {
         format: Format,
     ) -> Result<Vec<u8>, Error> {
         use crate::binary::code::Syntax;
-        use crate::render::annotate::ListingStyle;
         use crate::view::annotate::listing::{Listing, ListingOptions};
 
         let syntax = if self.intel { Syntax::Intel } else { Syntax::Att };
@@ -128,6 +143,7 @@ impl AnnotateCommand {
             subject,
             &ListingOptions { binary: self.binary.as_deref(), syntax, lines: self.source },
         )?;
+        self.shared.output.refuse_inputs([&listing.binary].into_iter(), false)?;
         if self.source
             && listing.routines.iter().flat_map(|routine| &routine.steps).all(|step| step.line.is_none())
         {
@@ -136,13 +152,9 @@ impl AnnotateCommand {
                 listing.binary.display()
             ));
         }
-        let style = ListingStyle {
-            full_addresses: self.addresses,
-            no_arrows: self.no_arrows,
-            threshold: self.threshold(),
-        };
+        let style = self.style();
         match format {
-            Format::Text => Ok(listing.to_text(&style, folders, self.shared.output.terminal()).into()),
+            Format::Text => Ok(listing.to_text(&style, folders, self.terminal()).into()),
             Format::Json => Ok(listing.to_json().into()),
             _ => self
                 .drawing

@@ -1,5 +1,6 @@
 //! Black-box tests of the command line. They are one program, so that they link once.
 
+mod annotate;
 mod answers;
 mod flame;
 mod report;

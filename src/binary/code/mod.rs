@@ -129,3 +129,27 @@ impl Binary<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(100))]
+
+        #[test]
+        fn any_bytes_are_instructions_end_to_end(words in prop::collection::vec(any::<[u8; 4]>(), 0..500), start: u32) {
+            let (bytes, start) = (words.as_flattened(), u64::from(start));
+            for code in [x86::decode(bytes, start, Syntax::Att), aarch64::decode(bytes, start)] {
+                let mut next = start;
+                for instruction in code {
+                    prop_assert!(instruction.address == next && !instruction.mnemonic.is_empty());
+                    next += u64::from(instruction.length);
+                }
+                prop_assert_eq!(next - start, bytes.len() as u64);
+            }
+        }
+    }
+}

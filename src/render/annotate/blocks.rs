@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::ListingStyle;
+use super::AnnotationStyle;
 use crate::binary::SourceLine;
 use crate::render::names::ShortName;
 use crate::render::picture::palette::*;
@@ -27,7 +27,7 @@ const HOT_SHARE: f64 = 0.05;
 
 struct Painter<'a> {
     listing: &'a Listing<'a>,
-    style: &'a ListingStyle,
+    style: &'a AnnotationStyle,
     quotes: BTreeMap<&'a SourceLine, String>,
     /// The size of the hottest block.
     hottest: f64,
@@ -35,12 +35,22 @@ struct Painter<'a> {
     least: f64,
 }
 
+/// The start of a line of source says most.
+fn start_of(quote: &str) -> String {
+    quote.char_indices().nth(LONGEST_LINE).map_or(quote.into(), |(end, _)| format!("{}…", &quote[..end]))
+}
+
 fn own(steps: &[Step]) -> Compared<f64> {
     steps.iter().map(|step| step.own).sum()
 }
 
 impl Listing<'_> {
-    pub fn to_picture(&self, style: &ListingStyle, folders: &SourceFolders, title: Option<&str>) -> Picture {
+    pub fn to_picture(
+        &self,
+        style: &AnnotationStyle,
+        folders: &SourceFolders,
+        title: Option<&str>,
+    ) -> Picture {
         let graphs: Vec<(&Routine, Blocks)> =
             self.routines.iter().map(|routine| (routine, routine.blocks())).collect();
         let sizes = graphs.iter().flat_map(|(routine, graph)| {
@@ -108,9 +118,7 @@ impl Painter<'_> {
         let mut line = None;
         for step in &steps[hidden..] {
             let quote = step.line.as_ref().filter(|&new| line.replace(new) != Some(new));
-            lines.extend(
-                quote.map(|line| Text::plain(clip(&self.quotes[line], LONGEST_LINE), SMALL_TEXT, FOCUS)),
-            );
+            lines.extend(quote.map(|line| Text::plain(start_of(&self.quotes[line]), SMALL_TEXT, FOCUS)));
             lines.extend(self.instruction(routine, step));
         }
         let (fill, outline) = match cost.before {
@@ -136,13 +144,16 @@ impl Painter<'_> {
 
     /// Its line, and one for what its calls cost.
     fn instruction(&self, routine: &Routine, step: &Step) -> impl Iterator<Item = Text> {
-        let comment = step.comment().map(|comment| format!(" {comment}")).unwrap_or_default();
-        let operands = clip(&(routine.operands(step, self.style.full_addresses) + &comment), LONGEST_LINE);
+        let comment = step.comment(self.style).map(|comment| format!(" {comment}")).unwrap_or_default();
+        let operands = clip(&(routine.operands(step, self.style) + &comment), LONGEST_LINE);
         let cells = format!("{}\t{}\t{operands}", self.figure(step.own), step.instruction.mnemonic);
         let bold = step.own.size() > HOT_SHARE * self.listing.own.larger();
         let code =
             Text { bold, ..Text::plain(cells, CODE_TEXT, if step.size() > 0.0 { INK } else { SOFT_INK }) };
-        let called = self.listing.called(step).map(|called| format!("\t\t→ {}", clip(&called, LONGEST_LINE)));
+        let called = self
+            .listing
+            .called(step, self.style)
+            .map(|called| format!("\t\t→ {}", clip(&called, LONGEST_LINE)));
         std::iter::once(code).chain(called.map(|called| Text::bold(called, CODE_TEXT, HEAT_OUTLINE[2])))
     }
 

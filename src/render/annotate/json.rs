@@ -78,12 +78,13 @@ impl crate::view::annotate::listing::Listing<'_> {
 
         // Kernel addresses are too large for the numbers of most JSON readers.
         let hexadecimal = |address: u64| format!("{address:#x}");
+        let in_full = super::AnnotationStyle { full_addresses: true, full_names: true, ..Default::default() };
         let instruction = |routine: &Routine, step: &Step| {
             let object = json!({
                 "address": hexadecimal(step.instruction.address),
                 "offset": step.instruction.address - routine.start(),
                 "mnemonic": step.instruction.mnemonic,
-                "operands": routine.operands(step, true),
+                "operands": routine.operands(step, &in_full),
                 "flow": format!("{:?}", step.instruction.flow).to_lowercase(),
                 "target": step.instruction.target.map(hexadecimal),
                 "file": step.line.as_ref().map(|line| &line.file),

@@ -13,8 +13,6 @@ mod source;
 mod step;
 
 use anstyle::Style;
-#[cfg(feature = "disassembly")]
-pub(crate) use listing::ListingStyle;
 use unicode_width::UnicodeWidthChar;
 
 use super::terminal::{COOL, FAINT, PLAIN, STRONG, Terminal, WARM, heat};
@@ -30,6 +28,43 @@ const CALL: Style = anstyle::AnsiColor::Cyan.on_default();
 const TAB_WIDTH: usize = 4;
 /// A change below this share of the function is not coloured.
 const SMALLEST_CHANGE: f64 = 0.01;
+
+/// Longer names lose their arguments, so that what follows them stays in sight.
+const LONGEST_NAME: usize = 48;
+
+/// How to show an annotation.
+#[derive(Default)]
+#[cfg_attr(not(feature = "disassembly"), expect(dead_code))]
+pub(crate) struct AnnotationStyle {
+    /// What costs less than this share of the function is cold, and folds.
+    pub threshold: Option<f64>,
+    /// The cold lines kept on each side of a warm one.
+    pub context: u32,
+    pub full_names: bool,
+    /// Give every instruction its address, and not only jump targets their offset.
+    pub full_addresses: bool,
+    pub no_arrows: bool,
+}
+
+impl AnnotationStyle {
+    /// `std::sort<…>(…)`.
+    fn name(&self, name: &str) -> String {
+        if self.full_names || name.len() <= LONGEST_NAME {
+            return printable(name).into();
+        }
+        let (mut short, mut depth) = (String::new(), 0);
+        for c in name.chars() {
+            // Brackets that follow no word are part of the name, as in `<T as Trait>::f` and `pkg.(*T).f`.
+            let opens = "<(".contains(c)
+                && (depth > 0 || short.ends_with(|last: char| last.is_alphanumeric() || last == '>'));
+            depth -= usize::from(depth > 0 && ">)".contains(c));
+            short.extend((depth == 0).then_some(c));
+            short.extend((opens && depth == 0).then_some('…'));
+            depth += usize::from(opens);
+        }
+        printable(&if depth == 0 { short.replace("operator(…)", "operator()") } else { name.into() }).into()
+    }
+}
 
 impl Subject<'_> {
     fn unit(&self) -> Unit {
@@ -55,8 +90,8 @@ impl Subject<'_> {
         format!("{}\n{name}: {}\n", report::heading(self.study, terminal), self.cost_summary(whole, total))
     }
 
-    fn callee_name(&self, callee: &Callee) -> String {
-        printable(&self.study.profile().function(callee.function).name).into()
+    fn callee_name(&self, callee: &Callee) -> &str {
+        &self.study.profile().function(callee.function).name
     }
 }
 
@@ -96,4 +131,31 @@ fn footnotes(notes: impl IntoIterator<Item = String>, has_estimates: bool, termi
     let notes = notes.into_iter().chain(has_estimates.then(|| summary::ESTIMATE_NOTE.into()));
     let text: String = notes.map(|note| terminal.paint(&printable(&note), FAINT) + "\n").collect();
     if text.is_empty() { text } else { format!("\n{text}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_names_lose_only_their_arguments() {
+        let name = |name| AnnotationStyle::default().name(name);
+        assert_eq!(
+            name("std::vector<int, std::allocator<int> >::push_back(int const&)@plt"),
+            "std::vector<…>::push_back(…)@plt"
+        );
+        for kept in [
+            "net::send(int)",
+            "golang.org/x/tools/go/packages.(*loader).loadRecursive",
+            "<alloc::string::String as core::fmt::Write>::write_str",
+            "logging::detail::BufferedStreamWriter::operator<<(int)",
+        ] {
+            assert_eq!(name(kept), kept);
+        }
+    }
+
+    #[test]
+    fn tabs_reach_the_next_stop_and_escapes_are_written_out() {
+        assert_eq!(quotable("\tab\tc \x1b[2J\r"), "    ab  c \\u{1b}[2J");
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use super::sheet::{Sheet, Span};
-use super::{calls, footnotes, quotable, style_of};
+use super::{AnnotationStyle, CALL, calls, footnotes, quotable, style_of};
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal};
 use crate::render::text::{counted, printable};
 use crate::render::units::{about, change, percent};
@@ -12,9 +12,13 @@ use crate::view::Compared;
 use crate::view::annotate::source::{Section, SourceView};
 use crate::view::annotate::{Callee, Missing, Spot};
 
+/// For one line, unless a threshold says otherwise.
+const CALLEES_LISTED: usize = 6;
+
 /// One view, as it is being written.
 struct Writer<'a> {
     view: &'a SourceView<'a>,
+    style: &'a AnnotationStyle,
     /// What a line's share is of.
     whole: f64,
     /// Lines and callees that cost less are cold.
@@ -23,17 +27,17 @@ struct Writer<'a> {
 }
 
 impl SourceView<'_> {
-    /// Shows `context` lines around each that costs at least `threshold`, a share of the function.
-    pub fn to_text(&self, context: u32, threshold: f64, terminal: Terminal) -> String {
+    pub fn to_text(&self, style: &AnnotationStyle, terminal: Terminal) -> String {
         let spots = || self.sections.iter().flat_map(|section| section.lines.values());
         let whole =
             spots().fold(self.whole.inclusive.larger(), |whole, spot| whole.max(spot.inclusive.larger()));
         let last_shown = |section: &Section| {
             let last = *section.lines.last_key_value()?.0;
-            Some(last.max(last.saturating_add(context).min(section.last_line())))
+            Some(last.max(last.saturating_add(style.context).min(section.last_line())))
         };
         let number_width = self.sections.iter().filter_map(last_shown).max().unwrap_or(0).to_string().len();
-        let writer = Writer { view: self, whole, least: threshold * whole, number_width };
+        let writer =
+            Writer { view: self, style, whole, least: style.threshold.unwrap_or(0.0) * whole, number_width };
 
         let is_compared = self.whole.own.before.is_some();
         let columns: &[&str] = if is_compared { &["self", "total"] } else { &["self", "total", "%"] };
@@ -43,7 +47,7 @@ impl SourceView<'_> {
                 sheet.push(Vec::new(), Vec::new());
                 sheet.push(Vec::new(), title(section));
             }
-            writer.section(&mut sheet, section, context, index == 0);
+            writer.section(&mut sheet, section, index == 0);
         }
         writer.rest(&mut sheet);
 
@@ -115,8 +119,8 @@ impl Writer<'_> {
     }
 
     /// The numbers of the lines to show.
-    fn shown(&self, section: &Section, context: u32, is_own_file: bool) -> BTreeSet<u32> {
-        let quotable = 1..=section.last_line();
+    fn shown(&self, section: &Section, is_own_file: bool) -> BTreeSet<u32> {
+        let (quotable, context) = (1..=section.last_line(), self.style.context);
         let start = self.view.subject.function.line.filter(|start| is_own_file && quotable.contains(start));
         let mut shown: BTreeSet<u32> = start.into_iter().collect();
         let mut covered = 0;
@@ -133,8 +137,8 @@ impl Writer<'_> {
         shown
     }
 
-    fn section(&self, sheet: &mut Sheet, section: &Section, context: u32, is_own_file: bool) {
-        let (shown, width) = (self.shown(section, context, is_own_file), self.number_width);
+    fn section(&self, sheet: &mut Sheet, section: &Section, is_own_file: bool) {
+        let (shown, width) = (self.shown(section, is_own_file), self.number_width);
         if shown.is_empty() && !is_own_file {
             return;
         }
@@ -176,15 +180,21 @@ impl Writer<'_> {
     }
 
     fn callees(&self, sheet: &mut Sheet, callees: &[Callee], indent: usize) {
-        for callee in callees.iter().filter(|callee| callee.edge.weight().larger() >= self.least) {
-            let figures = self.figures(Span::default(), callee.edge.weight(), is_estimated(callee));
-            let calls =
-                calls(std::slice::from_ref(callee)).map(|calls| format!("  {calls}")).unwrap_or_default();
-            let call = format!("{:indent$}→ {}{calls}", "", self.view.subject.callee_name(callee));
-            sheet.push(
-                figures.into_iter().map(|(text, _)| (text, FAINT)).collect(),
-                vec![(call, super::CALL)],
-            );
+        let warm = callees.partition_point(|callee| callee.edge.weight().larger() >= self.least);
+        let is_crowded = warm > CALLEES_LISTED + 1 && self.style.threshold.is_none();
+        let (listed, others) = callees[..warm].split_at(if is_crowded { CALLEES_LISTED } else { warm });
+        let mut push = |callees: &[Callee], name: String| {
+            let cost = callees.iter().map(|callee| callee.edge.weight()).sum();
+            let figures = self.figures(Span::default(), cost, callees.iter().any(is_estimated));
+            let calls = calls(callees).map(|calls| format!("  {calls}")).unwrap_or_default();
+            let code = vec![(format!("{:indent$}→ {name}", ""), CALL), (calls, FAINT)];
+            sheet.push(figures.into_iter().map(|(text, _)| (text, FAINT)).collect(), code);
+        };
+        listed
+            .chunks(1)
+            .for_each(|callee| push(callee, self.style.name(self.view.subject.callee_name(&callee[0]))));
+        if !others.is_empty() {
+            push(others, counted(others.len() as f64, "other function"));
         }
     }
 

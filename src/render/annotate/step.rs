@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{calls, quotable};
+use super::{AnnotationStyle, calls, quotable};
 use crate::binary::SourceLine;
 use crate::binary::code::Flow;
 use crate::profile::file_name;
-use crate::render::text::printable;
 use crate::render::units::{about, change};
 use crate::view::annotate::SourceFolders;
 use crate::view::annotate::listing::{Listing, Routine, Step};
@@ -21,10 +20,10 @@ impl Routine {
     }
 
     /// With any target: by its label or its name.
-    pub(super) fn operands(&self, step: &Step, full_addresses: bool) -> String {
+    pub(super) fn operands(&self, step: &Step, style: &AnnotationStyle) -> String {
         let target = step.instruction.target.map(|target| match (step.goes_to, &step.mentions) {
-            (Some(step), _) => self.label(step, full_addresses),
-            (None, Some(name)) => printable(name).into(),
+            (Some(step), _) => self.label(step, style.full_addresses),
+            (None, Some(name)) => style.name(name),
             (None, None) => format!("{target:#x}"),
         });
         step.instruction.operands.clone() + &target.unwrap_or_default()
@@ -33,9 +32,9 @@ impl Routine {
 
 impl Step {
     /// The name of the memory that it refers to.
-    pub(super) fn comment(&self) -> Option<String> {
+    pub(super) fn comment(&self, style: &AnnotationStyle) -> Option<String> {
         let name = self.mentions.as_ref().filter(|_| self.instruction.target.is_none())?;
-        Some(format!("# {}", printable(name)))
+        Some(format!("# {}", style.name(name)))
     }
 
     pub(super) fn size(&self) -> f64 {
@@ -45,17 +44,23 @@ impl Step {
 
 impl Listing<'_> {
     /// What a step's calls cost: `12 ms in 705 calls`, or by callee where the instruction does not name it.
-    pub(super) fn called(&self, step: &Step) -> Option<String> {
+    pub(super) fn called(&self, step: &Step, style: &AnnotationStyle) -> Option<String> {
         let cost = |cost| format!("{}{}", about(step.estimated), change(cost, self.subject.unit()));
-        let names_callee = step.instruction.flow != Flow::Next && step.mentions.is_some();
         let parts: Vec<String> = match &step.callees[..] {
             [] => return None,
-            callees if names_callee => {
+            _ if step.instruction.flow == Flow::Next || step.goes_to.is_some() => {
+                vec![format!("{} while interrupted", cost(step.called))]
+            }
+            callees if step.mentions.is_some() => {
                 vec![format!("{} in {}", cost(step.called), calls(callees).unwrap_or("calls".into()))]
             }
             callees => (callees.iter().take(CALLEES_NAMED))
                 .map(|callee| {
-                    format!("{} in {}", cost(callee.edge.weight()), self.subject.callee_name(callee))
+                    format!(
+                        "{} in {}",
+                        cost(callee.edge.weight()),
+                        style.name(self.subject.callee_name(callee))
+                    )
                 })
                 .chain((callees.len() > CALLEES_NAMED).then(|| "…".into()))
                 .collect(),

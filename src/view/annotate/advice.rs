@@ -3,7 +3,8 @@
 use super::{AnnotateError, Subject};
 use crate::binary::{BinaryError, Fault};
 
-pub(super) const NAME_THE_BINARY: &str = "Name the executable or library that was profiled with --binary.";
+pub(super) const NAME_THE_BINARY: &str =
+    "Name the executable, library or vmlinux that was profiled with --binary.";
 
 impl Subject<'_> {
     pub(super) fn has_no_lines(&self) -> AnnotateError {

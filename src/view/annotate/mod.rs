@@ -108,7 +108,8 @@ impl<'a> Subject<'a> {
 
 /// The binary that the user `named`, or else the function's module: where it was, or in the current folder.
 fn read_binary(named: Option<&Path>, function: &Function) -> Result<Image, AnnotateError> {
-    let recorded = function.module.as_deref().map(|module| {
+    // `[kernel.kallsyms]`, `[vdso]` and `[jit]` are no files.
+    let recorded = function.module.as_deref().filter(|module| !module.starts_with('[')).map(|module| {
         let has_moved = !Path::new(module).exists() && Path::new(file_name(module)).is_file();
         PathBuf::from(if has_moved { file_name(module) } else { module })
     });

@@ -1,7 +1,7 @@
 //! A function's cost by source line.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
@@ -12,6 +12,8 @@ use crate::profile::{FunctionId, Role};
 pub(crate) struct SourceView<'a> {
     pub subject: &'a Subject<'a>,
     pub whole: Spot,
+    /// The binaries that lines came from.
+    pub binaries: Vec<PathBuf>,
     /// The function's own file, and then those that code was inlined from, heaviest first.
     pub sections: Vec<Section>,
     /// The self cost and the callees that are on no known line.
@@ -37,7 +39,7 @@ impl<'a> SourceView<'a> {
         folders: &SourceFolders,
         binary: Option<&Path>,
     ) -> Result<Self, AnnotateError> {
-        let lines = subject.lines(binary)?;
+        let (lines, binaries) = subject.lines(binary)?;
         let tally = subject.tally(|site| lines.get(&site));
         let mut files: BTreeMap<&str, BTreeMap<u32, Spot>> = BTreeMap::new();
         for (line, spot) in tally.spots {
@@ -55,13 +57,13 @@ impl<'a> SourceView<'a> {
             false => section.lines.values().map(|spot| spot.inclusive.larger()).sum(),
         };
         sections.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        Ok(Self { subject, whole: tally.whole, sections, rest: tally.rest, total: tally.total })
+        Ok(Self { subject, whole: tally.whole, binaries, sections, rest: tally.rest, total: tally.total })
     }
 }
 
 impl Subject<'_> {
     /// The line of each site: as recorded, or from the debug information of its binary.
-    fn lines(&self, binary: Option<&Path>) -> Result<Lines, AnnotateError> {
+    fn lines(&self, binary: Option<&Path>) -> Result<(Lines, Vec<PathBuf>), AnnotateError> {
         let mut lines: Lines =
             self.sites.iter().filter_map(|at| Some((at.id, self.recorded_line(at)?))).collect();
         let mut modules: BTreeMap<Option<&str>, Vec<Recorded>> = BTreeMap::new();
@@ -72,15 +74,19 @@ impl Subject<'_> {
         let is_doubtful = |at: &Recorded| {
             at.site.line.is_none() || at.site.address.is_some_and(|address| address.role == Role::Return)
         };
+        let mut binaries = Vec::new();
         for sites in modules.values().filter(|sites| sites.iter().any(is_doubtful)) {
             let can_do_without = binary.is_none() && sites.iter().any(|at| at.site.line.is_some());
             match self.debug_lines(sites, binary) {
-                Ok(found) => lines.extend(found),
+                Ok((found, path)) => {
+                    lines.extend(found);
+                    binaries.push(path);
+                }
                 Err(_) if can_do_without => {}
                 Err(error) => return Err(error),
             }
         }
-        if lines.is_empty() { Err(self.has_no_lines()) } else { Ok(lines) }
+        if lines.is_empty() { Err(self.has_no_lines()) } else { Ok((lines, binaries)) }
     }
 
     fn recorded_line(&self, at: &Recorded) -> Option<SourceLine> {
@@ -97,10 +103,15 @@ impl Subject<'_> {
     }
 
     /// For sites that are all of one module.
-    fn debug_lines(&self, sites: &[Recorded], named: Option<&Path>) -> Result<Lines, AnnotateError> {
+    fn debug_lines(
+        &self,
+        sites: &[Recorded],
+        named: Option<&Path>,
+    ) -> Result<(Lines, PathBuf), AnnotateError> {
         let image = read_binary(named, sites[0].owner)?;
         let located = Binary::new(&image).and_then(|binary| self.locate(&binary, sites, true));
         let located = located.map_err(|error| self.cannot_use(error))?;
-        Ok(located.into_iter().filter_map(|(id, _, found)| Some((id, found.line?))).collect())
+        let lines = located.into_iter().filter_map(|(id, _, found)| Some((id, found.line?))).collect();
+        Ok((lines, image.path))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Subject;
-use crate::profile::{Cost, Edge, Edges, FunctionId, Profile, Totals};
+use crate::profile::{Context, Cost, Edge, Edges, FunctionId, Profile, Reentry, Totals};
 use crate::view::Compared;
 
 /// What a line, an instruction or the whole function cost.
@@ -37,7 +37,7 @@ struct Grouped {
     edges: Edges,
     /// Whether a filter had to share the function's cost out in proportion.
     is_shared_out: bool,
-    /// By function: whether, without stacks, it may be on the stack twice.
+    /// By function: whether it may be on the stack twice, where there are no stacks to tell.
     is_in_cycle: Vec<bool>,
     has_stacks: bool,
 }
@@ -78,30 +78,28 @@ impl Subject<'_> {
     }
 
     fn group(&self, side: &Profile, leader_of: &[Option<FunctionId>]) -> Grouped {
-        let mut grouped = side.clone();
-        let mut is_shared_out = false;
+        // Without stacks, a cycle does not prove recursion, and the profiler may have seen that there was none.
+        let may_recur = side.about.has_stacks
+            || Totals::solving(side, side.about.metric, |_, _| false).costs[self.id].recursive;
+        let (mut grouped, mut is_shared_out) = (side.clone(), false);
         for context in &mut grouped.contexts {
             if let Some(leader) = leader_of[context.function] {
-                context.function = leader;
+                let reentry = if may_recur { context.reentry } else { Reentry::Never };
+                *context = Context { function: leader, reentry, ..*context };
                 is_shared_out |= context.estimated;
             }
         }
-        let is_part = |id: FunctionId| id == self.id || leader_of[id].is_some();
-        // Only what makes calls can be on the stack twice.
-        let mut calls = vec![false; leader_of.len()];
-        grouped
-            .arcs
-            .iter()
-            .filter_map(|arc| arc.caller())
-            .for_each(|from| calls[grouped.contexts[from].function] = true);
-        let totals = Totals::solving(&grouped, grouped.about.metric, |id, _| is_part(id) && calls[id]);
-        let edges = grouped.edges(&totals, |_| true, |from, to| is_part(from) && leader_of[to].is_none());
         let mut is_in_cycle = vec![false; leader_of.len()];
-        if !side.about.has_stacks {
+        if may_recur && !side.about.has_stacks {
             let members =
                 grouped.order().cycles.iter().flat_map(|cycle| &grouped.order().contexts[cycle.clone()]);
             members.for_each(|&member| is_in_cycle[grouped.contexts[member].function] = true);
         }
+        let is_part = |id: FunctionId| id == self.id || leader_of[id].is_some();
+        let totals = Totals::solving(&grouped, grouped.about.metric, |id, _| {
+            id == self.id || (is_part(id) && is_in_cycle[id])
+        });
+        let edges = grouped.edges(&totals, |_| true, |from, to| is_part(from) && leader_of[to].is_none());
         Grouped { totals, edges, is_shared_out, is_in_cycle, has_stacks: side.about.has_stacks }
     }
 
@@ -117,9 +115,7 @@ impl Subject<'_> {
                 true => inclusive.min(function.inclusive.max(own)),
             }
         };
-        let is_estimate = |side: &Grouped| {
-            side.is_shared_out || (side.is_in_cycle[leader] && side.totals.costs[self.id].recursive)
-        };
+        let is_estimate = |side: &Grouped| side.is_shared_out || side.is_in_cycle[leader];
         Spot {
             own: sides.map(|side| side.totals.costs[leader].own),
             inclusive: sides.map(inclusive),
@@ -163,4 +159,54 @@ fn heaviest_first(mut callees: Vec<Callee>) -> Vec<Callee> {
     callees.retain(|callee| callee.edge.iter().any(|edge| edge.weight != 0.0 || edge.calls.is_some()));
     callees.sort_by(|a, b| b.edge.weight().larger().total_cmp(&a.edge.weight().larger()));
     callees
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::site_filter;
+    use super::*;
+    use crate::{Detail, Filters, ReadOptions, Study};
+
+    /// Frames are a function from 0 to 3 and a line. Function 0 is annotated, 1 may be hidden, and 2 the focus.
+    fn stacks() -> impl Strategy<Value = Vec<(Vec<(u8, u32)>, u32)>> {
+        prop::collection::vec((prop::collection::vec((0..4u8, 1..4u32), 1..8), 1..9u32), 0..12)
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn lines_cost_what_counting_the_stacks_gives(mut stacks in stacks(), hides: bool, focuses: bool) {
+            stacks.push((vec![(0, 1), (1, 1), (2, 1)], 1));
+            let fold = |(frames, weight): &(Vec<(u8, u32)>, u32)| {
+                let frames: Vec<String> = frames.iter().map(|(function, line)| format!("f{function} (a.py:{line})")).collect();
+                format!("{} {weight}\n", frames.join(";"))
+            };
+            // Every function has sites, as when the name is also part of others.
+            let detail = Detail { sites: Some(site_filter("f")?), ..Detail::default() };
+            let folded: String = stacks.iter().map(fold).collect();
+            let profile = ReadOptions { detail, ..ReadOptions::default() }.read("stacks", folded.as_bytes())?;
+            let (hide, focus) = (Vec::from_iter(hides.then(|| "f1".into())), focuses.then(|| "f2".into()));
+            let study = Study::new(profile, None, &Filters { hide, focus, ..Filters::default() })?;
+            let tally = Subject::find(&study, "f0")?.tally(|site| study.profile().function(site).site.as_ref()?.line);
+
+            stacks.retain(|(frames, _)| !focuses || frames.iter().any(|frame| frame.0 == 2));
+            stacks.iter_mut().for_each(|(frames, _)| frames.retain(|frame| !hides || frame.0 != 1));
+            let sum = |counts: &dyn Fn(&[(u8, u32)]) -> bool| {
+                f64::from(stacks.iter().filter(|(frames, _)| counts(frames)).map(|(_, weight)| weight).sum::<u32>())
+            };
+            for line in 1..4 {
+                let spot = tally.spots.get(&line).cloned().unwrap_or_default();
+                prop_assert_eq!(spot.own.now, sum(&|frames| frames.last() == Some(&(0, line))));
+                prop_assert_eq!(spot.inclusive.now, sum(&|frames| frames.contains(&(0, line))));
+                for callee in 0..4 {
+                    let is_it = |call: &&Callee| study.profile().function(call.function).name == format!("f{callee}");
+                    let calls = |frames: &[(u8, u32)]| frames.windows(2).any(|pair| pair[0] == (0, line) && pair[1].0 == callee);
+                    prop_assert_eq!(spot.callees.iter().find(is_it).map_or(0.0, |call| call.edge.now.weight), sum(&calls));
+                }
+            }
+        }
+    }
 }

@@ -6,30 +6,20 @@ use anstyle::Style;
 use page::Page;
 
 use super::sheet::{Sheet, Span};
-use super::{footnotes, style_of};
+use super::{AnnotationStyle, footnotes, style_of};
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal};
 use crate::render::text::{counted, printable};
 use crate::render::units::{about, amount, change, signed};
 use crate::view::Compared;
 use crate::view::annotate::SourceFolders;
-use crate::view::annotate::listing::{Listing, Routine};
+use crate::view::annotate::listing::{Listing, Routine, Step};
 
 /// With a threshold: the cold instructions kept on each side of a warm one.
 const CONTEXT: usize = 6;
 const HOSTS_NAMED: usize = 5;
 
-/// How to show instructions.
-#[derive(Default)]
-pub(crate) struct ListingStyle {
-    /// Give every instruction its address, and not only jump targets their offset.
-    pub full_addresses: bool,
-    pub no_arrows: bool,
-    /// Instructions below this share of the function are cold, and fold.
-    pub threshold: Option<f64>,
-}
-
 impl Listing<'_> {
-    pub fn to_text(&self, style: &ListingStyle, folders: &SourceFolders, terminal: Terminal) -> String {
+    pub fn to_text(&self, style: &AnnotationStyle, folders: &SourceFolders, terminal: Terminal) -> String {
         let columns: &[&str] =
             if self.own.before.is_some() { &["before", "after", "change"] } else { &["percent"] };
         let mut text = self.subject.heading(&self.whole, self.total, terminal);
@@ -44,7 +34,7 @@ impl Listing<'_> {
                 &mut sheet,
                 &quotes,
                 |cost, estimated| self.figures(cost, estimated),
-                |step| self.remark(routine, step),
+                |step| self.remark(&routine.steps[step], style),
             );
             left_out += page.arrows.left_out;
             text += &format!("\n{}", sheet.to_text(terminal));
@@ -92,10 +82,10 @@ impl Listing<'_> {
     }
 
     /// The style of a step's code, and what its calls cost.
-    fn remark(&self, routine: &Routine, step: usize) -> (Style, Option<Span>) {
-        let step = &routine.steps[step];
-        let called =
-            self.called(step).map(|called| (called, style_of(step.called, self.whole.inclusive.larger())));
+    fn remark(&self, step: &Step, style: &AnnotationStyle) -> (Style, Option<Span>) {
+        let called = self
+            .called(step, style)
+            .map(|called| (called, style_of(step.called, self.whole.inclusive.larger())));
         (style_of(step.own, self.own.larger()), called)
     }
 }

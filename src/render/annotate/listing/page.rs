@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 
-use super::ListingStyle;
 use crate::binary::SourceLine;
 use crate::binary::code::Flow;
-use crate::render::annotate::CALL;
 use crate::render::annotate::arrows::Arrows;
 use crate::render::annotate::sheet::{Sheet, Span};
+use crate::render::annotate::{AnnotationStyle, CALL};
 use crate::render::terminal::{FAINT, PLAIN};
 use crate::render::text::counted;
 use crate::view::Compared;
@@ -33,7 +32,7 @@ enum Row {
 
 pub(super) struct Page<'a> {
     routine: &'a Routine,
-    style: &'a ListingStyle,
+    style: &'a AnnotationStyle,
     rows: Vec<Row>,
     is_labelled: Vec<bool>,
     pub arrows: Arrows,
@@ -41,7 +40,7 @@ pub(super) struct Page<'a> {
 
 impl<'a> Page<'a> {
     /// Steps that are not `warm` fold.
-    pub fn new(routine: &'a Routine, style: &'a ListingStyle, warm: &[bool]) -> Self {
+    pub fn new(routine: &'a Routine, style: &'a AnnotationStyle, warm: &[bool]) -> Self {
         let (is_target, mut rows) = (routine.targets(), Vec::new());
         let (mut landings, mut jumps, mut line) = (vec![None; warm.len()], Vec::new(), None);
         for (index, step) in routine.steps.iter().enumerate() {
@@ -120,9 +119,9 @@ impl<'a> Page<'a> {
             (Flow::Jump | Flow::Branch, _) => ("↗", CALL),
             (Flow::Next | Flow::Trap, _) => (" ", PLAIN),
         };
-        let operands = self.routine.operands(step, self.style.full_addresses);
+        let operands = self.routine.operands(step, self.style);
         let remarks: Vec<Span> =
-            step.comment().map(|comment| (comment, FAINT)).into_iter().chain(called).collect();
+            step.comment(self.style).map(|comment| (comment, FAINT)).into_iter().chain(called).collect();
         let code = format!("{:MNEMONIC_WIDTH$} {operands:OPERANDS_WIDTH$}", step.instruction.mnemonic);
         let code = if remarks.is_empty() { code.trim_end().into() } else { code };
         let remarks = remarks.into_iter().map(|(text, style)| (format!("  {text}"), style));
@@ -171,7 +170,7 @@ mod tests {
         #[test]
         fn every_arrow_ends_on_its_target_and_on_nothing_else(jumps in jumps()) {
             let step = |&target: &Option<usize>| if target.is_some() { ("jne", Flow::Branch, target) } else { ("add", Flow::Next, None) };
-            let (routine, style) = (routine(&jumps.iter().map(step).collect::<Vec<_>>()), ListingStyle::default());
+            let (routine, style) = (routine(&jumps.iter().map(step).collect::<Vec<_>>()), AnnotationStyle::default());
             let (page, mut sheet) = (Page::new(&routine, &style, &vec![true; jumps.len()]), Sheet::new(&[], Vec::new()));
             page.write(&mut sheet, &BTreeMap::new(), |_, _| Vec::new(), |_| (PLAIN, None));
             let text = sheet.to_text(Terminal::default());
