@@ -2,6 +2,13 @@
 
 mod annotate;
 mod answers;
+mod convert;
+mod diff;
 mod flame;
+mod formats;
+mod inputs;
+mod model;
+mod pictures;
 mod report;
 mod support;
+mod terminal;

@@ -1,0 +1,141 @@
+//! top, path, peek, tree, find, info, and the help.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const STACKS: &str =
+    "main;build;parse;lex 40\nmain;build;parse 20\nmain;build;emit;lex 25\nmain;=cmd 14\nmain;rare 1\n";
+
+/// The lines after the heading.
+fn body(args: &[&str]) -> String {
+    succeed(args, STACKS).split_once("\n\n").unwrap().1.into()
+}
+
+#[test]
+fn top_and_peek_agree_with_xhprof() {
+    let profile = data("xhprof/composer.xhprof.gz");
+    let answers: Value = serde_json::from_slice(&content("xhprof/composer.answers.json")).unwrap();
+    let top = json(&["top", &profile, "--keep-recursion", "-n", "0"], "");
+    for wanted in items(&answers["checks"][0]["functions"]) {
+        let row = items(&top["functions"]).iter().find(|row| row["name"] == wanted["name"]).unwrap();
+        assert!(["self", "inclusive", "calls"].iter().all(|key| row[key] == wanted[key]), "{row}");
+    }
+    let peek = json(&["peek", "Composer\\Pcre\\Preg::match", &profile, "--keep-recursion"], "");
+    for wanted in items(&answers["checks"][3]["edges"]) {
+        let is_it = |side: &str, end: &str| {
+            items(&peek[side]).iter().any(|row| {
+                row["name"] == wanted[end]
+                    && row["weight"] == wanted["weight"]
+                    && row["calls"] == wanted["calls"]
+            })
+        };
+        assert!(is_it("callers", "caller") || is_it("callees", "callee"), "{wanted}");
+    }
+}
+
+#[test]
+fn tables_align_and_sort() {
+    assert_eq!(
+        body(&["top", "-n", "2", "--sort", "total"]),
+        "self   %  total     %  function\n   0  0%    100  100%  main\n   0  0%     85   85%  build\n\nShowing 2 of 7 functions; -n 0 shows all.\n"
+    );
+    assert!(
+        body(&["path"]).ends_with("   60   60%    20  20%  parse\n   40   40%    40  40%  lex  ◀ hot spot\n")
+    );
+    let found = json(&["find", "E"], STACKS);
+    assert_eq!(
+        items(&found["functions"]).iter().map(|row| row["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["emit", "lex", "parse", "rare"]
+    );
+}
+
+#[test]
+fn csv_keeps_formulas_as_text() {
+    assert!(
+        succeed(&["find", "cmd", "-T", "csv"], STACKS).ends_with("estimated\n'=cmd,,,,14,14,14,14,,,false\n")
+    );
+}
+
+#[test]
+fn a_branch_line_ends_at_the_last_child_shown() {
+    let expected = "  100.00%  main
+           |
+           |--85.00%--build
+           |          |
+           |          |--60.00%--parse
+           |          |          lex  (40.00%)
+           |          |
+           |           --25.00%--emit
+           |                     lex
+           |
+            --14.00%--=cmd
+";
+    assert_eq!(body(&["tree", "--percent-limit", "2"]), expected);
+    assert!(body(&["tree", "--mode", "fractal"]).contains("|--70.59%--parse"));
+    assert_eq!(
+        body(&["tree", "--mode", "folded", "--threshold", "21"]),
+        "40.00% main;build;parse;lex\n25.00% main;build;emit;lex\n"
+    );
+    assert_eq!(
+        body(&["tree", "--mode", "folded", "--threshold", "21", "--callers"]),
+        "40.00% lex;parse;build;main\n25.00% lex;emit;build;main\n"
+    );
+}
+
+#[test]
+fn every_report_compares() {
+    let scratch = Scratch::new();
+    let base = scratch.write("base", "main;build;parse;lex 10\nmain;build;emit;lex 25\n");
+    let peek = json(&["peek", "lex", "--base", &base], STACKS);
+    let caller = &peek["callers"][0];
+    assert_eq!(
+        [
+            &caller["before"]["weight"],
+            &caller["weight"],
+            &caller["change"]["weight"],
+            &caller["change"]["weight_percent"]
+        ],
+        [10, 40, 30, 300]
+    );
+    for (command, change) in
+        [("top", "+30"), ("path", "+30"), ("tree", "10 → 40 (+30)"), ("info", "35 → 100 (+65)")]
+    {
+        assert!(body(&[command, "--base", &base]).contains(change), "{command}");
+    }
+}
+
+#[test]
+fn info_lists_metrics_threads_and_warnings() {
+    let info = json(&["info", &data("cases/perf-two-events.perf")], "");
+    let metrics: Vec<String> = items(&info["metrics"])
+        .iter()
+        .map(|metric| format!("{} {}", metric["name"].as_str().unwrap(), metric["total"]))
+        .collect();
+    assert_eq!(metrics, ["cycles 3000", "samples 3", "cache-misses 100", "cache-misses-samples 2"]);
+    assert_eq!(
+        (&info["threads"][0]["name"], &info["functions"], items(&info["warnings"]).len()),
+        (&"demo (4100)".into(), &3.into(), 1)
+    );
+}
+
+#[test]
+fn every_command_has_examples_a_man_page_and_completions() {
+    let (help, completions) = (succeed(&["--help"], ""), succeed(&["completions", "bash"], ""));
+    let listed = help
+        .split_once("Commands:\n")
+        .unwrap()
+        .1
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter(|line| !line.starts_with("   "));
+    for command in
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|&command| command != "help")
+    {
+        assert!(succeed(&[command, "--help"], "").contains("Examples:"), "{command}");
+        assert!(
+            succeed(&["man", command], "").contains(".SH SYNOPSIS") && completions.contains(command),
+            "{command}"
+        );
+    }
+}
