@@ -112,6 +112,11 @@ pub(super) struct Shared {
     thread: Vec<String>,
 }
 
+/// The detail for a command that shows one metric, and needs nothing more.
+pub(super) fn one_metric() -> Detail {
+    Detail { one_metric: true, ..Detail::default() }
+}
+
 /// `1` and `1%` are the same.
 pub(super) fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse::<f64>().ok();
@@ -137,11 +142,13 @@ impl Shared {
             return Err(Error::Other("standard input can be only one of the profiles".into()));
         }
         let (threads, spread) = (detail.threads || !self.thread.is_empty(), !self.base.is_empty());
+        // The two sides of a comparison may only have some other metric in common.
+        let one_metric = detail.one_metric && self.base.is_empty();
         let options = ReadOptions {
             format: self.from.clone(),
             metric: self.metric.clone(),
             mean: self.mean,
-            detail: Detail { keep_recursion: self.keep_recursion, threads, spread, ..detail },
+            detail: Detail { keep_recursion: self.keep_recursion, threads, spread, one_metric, ..detail },
             threads: self.jobs.map(NonZero::into),
             progress: Default::default(),
         };

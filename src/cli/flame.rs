@@ -127,7 +127,7 @@ fn background(text: &str) -> Result<u32, &'static str> {
 impl FlameCommand {
     pub fn run(self) -> Result<ExitCode, Error> {
         let format = self.shared.output.choose(&[Format::Svg, Format::Png, Format::Pdf])?;
-        let detail = Detail { kinds: true, timeline: self.flamechart, ..Detail::default() };
+        let detail = Detail { kinds: true, timeline: self.flamechart, ..super::args::one_metric() };
         let study = self.shared.study(&self.profiles.paths, detail)?;
         let options = self.style.options(self.canvas.title.clone());
         let least = match self.minwidth {

@@ -5,11 +5,10 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::args::{Profiles, Shared, percent, share};
+use super::args::{Profiles, Shared, one_metric, percent, share};
 use super::drawing::{Drawing, PICTURE_FORMATS};
 use super::error::{Error, fail};
 use super::output::Format;
-use crate::profile::Detail;
 use crate::render::{Picture, PictureOptions, summary};
 use crate::view::graph::{CallGraph, GraphOptions};
 use crate::view::report::HtmlReport;
@@ -87,7 +86,7 @@ impl GraphCommand {
         let format = shared.output.choose(
             &[&PICTURE_FORMATS[..], &[Format::Html, Format::Json, Format::Text, Format::Markdown]].concat(),
         )?;
-        let study = shared.study(&self.profiles.paths, Detail::default())?;
+        let study = shared.study(&self.profiles.paths, one_metric())?;
         let graph = CallGraph::new(&study, &self.options.pruning());
         let diff = |what: &str| {
             graph.diff.as_ref().ok_or_else(|| {

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 
-use super::args::{Profiles, Shared};
+use super::args::{Profiles, Shared, one_metric};
 use super::error::Error;
 use super::output::Format;
 use crate::profile::{Detail, Metric, MetricError};
@@ -141,7 +141,9 @@ pub(super) struct TopCommand {
 
 impl TopCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (format, study) = self
+            .common
+            .study(&TABLE_FORMATS, Detail { one_metric: self.metrics.is_empty(), ..Detail::default() })?;
         let threshold =
             if self.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
         let metrics = metrics(study, &self.metrics, threshold)?;
@@ -174,7 +176,7 @@ pub(super) struct FindCommand {
 
 impl FindCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
         let (pattern, present) = (Pattern::new(&self.text)?, study.present());
         let mut found = pattern.search(present.iter().copied(), false);
         if found.is_empty() {
@@ -206,7 +208,7 @@ pub(super) struct PathCommand {
 
 impl PathCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
         let (threshold, costs) = (self.common.threshold(), Costs::new(study, self.common.threshold()));
         let steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
         self.common.write(format, &Report::path(&costs, &steps))
@@ -280,7 +282,7 @@ pub(super) struct TreeCommand {
 
 impl TreeCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&[Format::Text, Format::Json], Detail::default())?;
+        let (format, study) = self.common.study(&[Format::Text, Format::Json], one_metric())?;
         let threshold = self.common.threshold();
         let tree = if self.callers {
             CallTree::of_callers(study, threshold)

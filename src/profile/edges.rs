@@ -3,10 +3,8 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{ArcId, ContextId, FunctionId, Nearest, Profile, Totals};
+use super::{ArcId, ContextId, FunctionId, Nearest, Profile, Purpose, Totals};
 
-/// Bridges that carry less than this share of a dropped function's cost are left out.
-const BRIDGE_PRECISION: f64 = 2e-3;
 const ROUNDING: f64 = 1e-3;
 
 /// The calls from one function to another.
@@ -44,7 +42,7 @@ impl Profile {
     ) -> Edges {
         let function = |context: ContextId| self.contexts[context].function;
         let nearest =
-            Nearest::new(self, totals.column, |context| keeps(function(context)), BRIDGE_PRECISION, true);
+            Nearest::new(self, totals.column, |context| keeps(function(context)), Purpose::Bridging);
         let mut sums: IndexMap<_, Sum, RandomState> = IndexMap::default();
         let mut visit = |id: ArcId, subtree: Option<(u32, u32)>| {
             let (arc, callee) = (self.arcs[id], function(self.arcs[id].to));
@@ -70,7 +68,7 @@ impl Profile {
                 };
                 sum.certain += if certain { flow } else { 0.0 };
                 sum.possible += if possible { flow } else { 0.0 };
-                sum.edge.estimated |= arc.estimated || above.share < 1.0 - ROUNDING;
+                sum.edge.estimated |= arc.estimated || above.is_shared;
                 if (possible && flow.abs() > sum.heaviest.abs()) || sum.edge.via == 0 {
                     sum.edge.via = above.hops;
                 }

@@ -80,6 +80,9 @@ fn nonempty(bytes: &[u8]) -> Option<String> {
 
 /// Bytes as text. Bytes that are not UTF-8 become `\xe9`, so that different names stay different.
 pub fn text(bytes: &[u8]) -> String {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return text.into();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

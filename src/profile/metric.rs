@@ -109,6 +109,13 @@ impl Metric {
             .find(|&index| metrics[index].unit == self.unit)
     }
 
+    /// The index of the metric that counts the samples behind this one.
+    pub(crate) fn sampled_by(&self, metrics: &[Metric]) -> Option<usize> {
+        Self::samples_of(&self.name)
+            .counterpart(metrics)
+            .or_else(|| metrics.iter().position(Self::counts_samples))
+    }
+
     /// The names of `metrics`, for a message.
     pub fn list(metrics: &[Metric]) -> String {
         metrics.iter().map(|metric| metric.name.as_str()).collect::<Vec<_>>().join(", ")

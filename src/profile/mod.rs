@@ -31,7 +31,7 @@ pub use ids::FunctionId;
 pub(crate) use ids::{ArcId, ContextId};
 pub(crate) use matching::{FunctionTable, Matcher, Matching};
 pub use metric::{Metric, Unit};
-pub(crate) use nearest::Nearest;
+pub(crate) use nearest::{Nearest, Purpose};
 pub(crate) use reentry::Outermost;
 pub use runs::MetricError;
 pub(crate) use runs::Runs;
@@ -87,6 +87,8 @@ pub(crate) struct Context {
     pub reentry: Reentry,
     /// Whether a filter had to share out its cost in proportion.
     pub estimated: bool,
+    /// Whether it took a share of a hidden function's cost, which leaves its inflow as it was.
+    pub own_estimated: bool,
 }
 
 /// What the profiler knew of calls into a context while its function was already on the stack.
@@ -183,9 +185,7 @@ impl Profile {
 
     /// The column that counts the samples behind the shown metric, if there is one.
     pub(crate) fn sample_column(&self) -> Option<usize> {
-        let metrics = &self.about.metrics;
-        let own = Metric::samples_of(&self.metric().name).counterpart(metrics);
-        own.or_else(|| metrics.iter().position(Metric::counts_samples))
+        self.metric().sampled_by(&self.about.metrics)
     }
 
     pub(crate) fn metric_of(&self, column: usize) -> &Metric {

@@ -3,7 +3,7 @@
 use super::{ContextId, Direction, Profile};
 
 const CYCLE_SWEEPS: usize = 50;
-/// Merging stops sweeping a cycle after this many entries, so that time stays linear.
+/// Sweeps of one cycle stop after merging this many entries, so that time stays linear.
 const CYCLE_STEPS: usize = 2_000_000;
 
 /// A visible context above a hidden one, or the outside.
@@ -14,6 +14,23 @@ pub(crate) struct Ancestor {
     pub share: f64,
     /// The hidden contexts on the heaviest route between them, counting the last.
     pub hops: u32,
+    /// Whether the hidden context has other ancestors too, so that `share` is an estimate.
+    pub is_shared: bool,
+}
+
+impl Ancestor {
+    fn sole(context: ContextId, hops: u32) -> Self {
+        Self { context, share: 1.0, hops, is_shared: false }
+    }
+}
+
+/// What the ancestors are wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Dashed edges: only hidden contexts that lead to a visible one, and only as finely as a picture shows.
+    Bridging,
+    /// Moving every hidden cost.
+    Hiding,
 }
 
 /// For each context: itself if it is visible, and otherwise its nearest visible ancestors.
@@ -23,13 +40,11 @@ pub(crate) enum Nearest {
 }
 
 impl Nearest {
-    /// Shares below `precision` are left out. With `bridges_only`, so are contexts that lead to nothing visible.
     pub fn new(
         profile: &Profile,
         column: usize,
         visible: impl Fn(ContextId) -> bool,
-        precision: f64,
-        bridges_only: bool,
+        purpose: Purpose,
     ) -> Self {
         if profile.about.has_stacks {
             let mut nearest: Vec<(ContextId, u32)> = Vec::with_capacity(profile.arcs.len());
@@ -39,35 +54,19 @@ impl Nearest {
             }
             return Self::Tree(nearest);
         }
-        let itself = |context| {
-            if visible(context) { vec![Ancestor { context, share: 1.0, hops: 0 }] } else { Vec::new() }
-        };
+        let itself = |context| if visible(context) { vec![Ancestor::sole(context, 0)] } else { Vec::new() };
         let mut sources: Vec<Vec<Ancestor>> = profile.context_ids().map(itself).collect();
-        let wanted = match bridges_only {
-            true => profile
-                .reach(Direction::Up, profile.context_ids().filter(|&id| visible(id)), |id| !visible(id)),
-            false => profile.context_ids().map(|id| !visible(id)).collect(),
-        };
-        if !wanted.contains(&true) {
-            return Self::Graph(sources);
-        }
-        let shares = profile.shares(column);
-        for (members, cyclic) in profile.order().stretches(0..profile.contexts.len()) {
-            let mut steps = 0;
-            for _ in 0..if cyclic { CYCLE_SWEEPS } else { 1 } {
-                let mut moved = 0.0f64;
-                for &context in members.iter().filter(|&&context| wanted[context]) {
-                    let merged = merge_callers(profile, &shares, &sources, context, precision, &mut steps);
-                    let heaviest = |ancestors: &[Ancestor]| {
-                        ancestors.iter().fold(0.0f64, |most, one| most.max(one.share))
-                    };
-                    moved = moved.max((heaviest(&merged) - heaviest(&sources[context])).abs());
-                    sources[context] = merged;
+        if sources.iter().any(Vec::is_empty) {
+            let wanted = match purpose {
+                Purpose::Bridging => {
+                    profile.reach(Direction::Up, profile.context_ids().filter(|&id| visible(id)), |id| {
+                        !visible(id)
+                    })
                 }
-                if moved < 10.0 * precision || steps > CYCLE_STEPS {
-                    break;
-                }
-            }
+                Purpose::Hiding => profile.context_ids().map(|id| !visible(id)).collect(),
+            };
+            let resolution = if purpose == Purpose::Bridging { 1e-4 } else { 1e-9 };
+            settle(profile, column, &wanted, resolution, &mut sources);
         }
         Self::Graph(sources)
     }
@@ -76,45 +75,75 @@ impl Nearest {
     #[inline]
     pub fn each(&self, context: ContextId, mut visit: impl FnMut(Ancestor)) {
         match self {
-            _ if context == ContextId::OUTSIDE => visit(Ancestor { context, share: 1.0, hops: 0 }),
-            Self::Tree(nearest) => {
-                visit(Ancestor { context: nearest[context].0, share: 1.0, hops: nearest[context].1 })
-            }
+            _ if context == ContextId::OUTSIDE => visit(Ancestor::sole(context, 0)),
+            Self::Tree(nearest) => visit(Ancestor::sole(nearest[context].0, nearest[context].1)),
             Self::Graph(sources) => sources[context].iter().copied().for_each(visit),
         }
     }
 }
 
+/// Finds the ancestors of the `wanted` contexts. Those that bring less than `resolution` of the total are left out.
+fn settle(profile: &Profile, column: usize, wanted: &[bool], resolution: f64, sources: &mut [Vec<Ancestor>]) {
+    let (shares, inflow) = (profile.shares(column), profile.inflow(profile.guide(column)));
+    let negligible = resolution * profile.columns[profile.guide(column)].total().abs();
+    let heaviest = |ancestors: &[Ancestor]| ancestors.iter().fold(0.0f64, |most, one| most.max(one.share));
+    let mut merged = Vec::new();
+    for (members, cyclic) in profile.order().stretches(0..profile.contexts.len()) {
+        let mut steps = 0;
+        for _ in 0..if cyclic { CYCLE_SWEEPS } else { 1 } {
+            let mut moved = 0.0f64;
+            for &context in members.iter().filter(|&&context| wanted[context]) {
+                steps += merge_callers(profile, &shares, sources, context, &mut merged);
+                let least = f64::min(negligible / inflow[context].abs(), heaviest(&merged));
+                merged.retain(|ancestor| ancestor.share >= least);
+                // Callers in a cycle that are not solved yet count as being like those that are.
+                let sum: f64 = merged.iter().map(|ancestor| ancestor.share).sum();
+                merged.iter_mut().for_each(|ancestor| ancestor.share /= sum);
+                moved =
+                    moved.max(((heaviest(&merged) - heaviest(&sources[context])) * inflow[context]).abs());
+                sources[context].clone_from(&merged);
+            }
+            if moved <= 10.0 * negligible || steps > CYCLE_STEPS {
+                break;
+            }
+        }
+    }
+}
+
+/// Fills `merged` with the ancestors of the callers of `context`. Returns how many entries it went through.
 fn merge_callers(
     profile: &Profile,
     shares: &[f64],
     sources: &[Vec<Ancestor>],
     context: ContextId,
-    precision: f64,
-    steps: &mut usize,
-) -> Vec<Ancestor> {
-    let outside = [Ancestor { context: ContextId::OUTSIDE, share: 1.0, hops: 0 }];
-    let mut merged = Vec::new();
-    for &arc in profile.topology().incoming(context) {
+    merged: &mut Vec<Ancestor>,
+) -> usize {
+    let outside = [Ancestor::sole(ContextId::OUTSIDE, 0)];
+    merged.clear();
+    for arc in profile.calls_into(context) {
         let inherited = profile.arcs[arc].caller().map_or(&outside[..], |caller| &sources[caller]);
         // A costless call must still lead somewhere, or what only it reaches would be orphaned.
         let share = shares[arc].max(1e-12);
-        merged.extend(inherited.iter().map(|ancestor| Ancestor {
-            share: ancestor.share * share,
-            hops: ancestor.hops + 1,
-            ..*ancestor
+        merged.extend(inherited.iter().map(|above| Ancestor {
+            share: above.share * share,
+            hops: above.hops + 1,
+            ..*above
         }));
     }
-    *steps += merged.len();
-    merged.sort_by(|a, b| a.context.cmp(&b.context).then(b.share.total_cmp(&a.share)));
-    merged.dedup_by(|lighter, kept| {
-        kept.share += if lighter.context == kept.context { lighter.share } else { 0.0 };
-        lighter.context == kept.context
+    let steps = merged.len();
+    merged.sort_unstable_by(|a, b| {
+        a.context.cmp(&b.context).then(b.share.total_cmp(&a.share)).then(a.hops.cmp(&b.hops))
     });
-    // Callers in a cycle that are not solved yet count as being like those that are.
-    let heaviest = merged.iter().fold(0.0f64, |most, ancestor| most.max(ancestor.share));
-    merged.retain(|ancestor| ancestor.share >= precision * heaviest);
-    let sum: f64 = merged.iter().map(|ancestor| ancestor.share).sum();
-    merged.iter_mut().for_each(|ancestor| ancestor.share /= sum);
-    merged
+    merged.dedup_by(|lighter, kept| {
+        let is_same = lighter.context == kept.context;
+        if is_same {
+            kept.share += lighter.share;
+            kept.is_shared |= lighter.is_shared;
+        }
+        is_same
+    });
+    if merged.len() > 1 {
+        merged.iter_mut().for_each(|ancestor| ancestor.is_shared = true);
+    }
+    steps
 }

@@ -67,6 +67,9 @@ impl Runs {
         match self.sum.take() {
             None => {
                 (self.about.metric, self.first_source) = (chosen, source.into());
+                if run.detail.one_metric && !run.differential {
+                    self.keep_needed_metrics(&mut run);
+                }
                 self.sum = Some(run);
             }
             Some(mut sum) => {
@@ -76,6 +79,19 @@ impl Runs {
         }
         self.about.runs += 1;
         Ok(())
+    }
+
+    /// Keeps the shown metric, the counts of its samples, and the metric from which a signed one takes its shares.
+    fn keep_needed_metrics(&mut self, run: &mut Builder) {
+        let shown = self.about.metric;
+        let guide =
+            run.metrics.iter().position(|metric| !metric.signed).filter(|_| run.metrics[shown].signed);
+        let mut needed: Vec<usize> =
+            [Some(shown), guide, run.metrics[shown].sampled_by(&run.metrics)].into_iter().flatten().collect();
+        needed.sort_unstable();
+        needed.dedup();
+        self.about.metric = needed.partition_point(|&index| index < shown);
+        run.keep_metrics(&needed);
     }
 
     fn add_to(&mut self, sum: &mut Builder, run: &Builder, chosen: usize) -> Result<(), MetricError> {

@@ -12,8 +12,10 @@ pub struct Cost {
     /// Cost that passes through it at least once.
     pub inclusive: f64,
     pub calls: Option<f64>,
-    /// Whether some of this was worked out in proportion, and not measured.
+    /// Whether the inclusive cost was worked out in proportion, and not measured.
     pub estimated: bool,
+    /// The same for the self cost.
+    pub own_estimated: bool,
     pub recursive: bool,
 }
 
@@ -43,6 +45,7 @@ impl Totals {
             cost.own += profile.columns[column].own[id];
             cost.inclusive += outermost.cost[id];
             cost.estimated |= context.estimated | outermost.solved[id];
+            cost.own_estimated |= context.estimated | context.own_estimated;
             cost.recursive |= outermost.nested[id];
         }
         for (arc, &calls) in
@@ -57,7 +60,10 @@ impl Totals {
         if !profile.metric_of(column).signed {
             // Sources round, so a part can come out a little larger than its whole.
             for cost in &mut costs {
-                cost.own = cost.own.min(total).max(0.0);
+                // An estimate gives way to a measurement.
+                let ceiling =
+                    if cost.own_estimated && !cost.estimated { cost.inclusive.min(total) } else { total };
+                cost.own = cost.own.min(ceiling).max(0.0);
                 cost.inclusive = cost.inclusive.min(total).max(cost.own);
             }
         }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::text::{clip, printable};
 use crate::profile::{Function, file_name};
 
-const LONGEST_NAME: usize = 34;
+const LONGEST_NAME: usize = 38;
 const LONGEST_SCOPE: usize = 30;
 /// What compilers append to the copies that they make of a function.
 const CLONE_MARKS: [&str; 8] =
@@ -16,24 +16,32 @@ const CLONE_MARKS: [&str; 8] =
 pub(crate) struct ShortName {
     pub scope: String,
     pub name: String,
+    /// What stands between the two in the whole name, if the scope is part of that.
+    joint: Option<&'static str>,
 }
 
 impl ShortName {
     pub fn of(function: &Function) -> Self {
-        let (scope, name) = split(&printable(&function.name));
+        let (scope, name) = split(&short_hashes(&printable(&function.name)));
         let is_nameless = name.starts_with(['(', '<', '{']);
         let line = function.line.filter(|_| is_nameless).map(|line| format!(":{line}")).unwrap_or_default();
         let file = function.file.as_deref().map(|file| telling_part(file) + &line);
-        let place = file.or(function.module.as_deref().map(|module| file_name(module).into()));
+        let place = file.or(function.module.as_deref().map(module_label));
+        let ends_whole =
+            |joint: &&str| !scope.is_empty() && function.name.contains(&format!("{joint}{name}"));
+        let joint = ["::", "->", "\\", "#", "."].into_iter().find(ends_whole);
         let scope = if scope.is_empty() { printable(&place.unwrap_or_default()).into() } else { scope };
-        Self { scope: clip(&scope, LONGEST_SCOPE), name: clip(&name, LONGEST_NAME) }
+        Self { scope: clip(&scope, LONGEST_SCOPE), name: clip(&name, LONGEST_NAME), joint }
     }
 
     /// Names for one picture, no two of them alike.
     pub fn distinct(functions: &[&Function], in_full: bool) -> Vec<Self> {
         let place = |function: &Function| printable(&function.place().unwrap_or_default()).into_owned();
-        let full =
-            |function: &Function| Self { scope: place(function), name: printable(&function.name).into() };
+        let full = |function: &Function| Self {
+            scope: place(function),
+            name: printable(&function.name).into(),
+            joint: None,
+        };
         let mut names: Vec<Self> = functions
             .iter()
             .map(|function| if in_full { full(function) } else { Self::of(function) })
@@ -45,7 +53,8 @@ impl ShortName {
             let by_place = whole.iter().all(|name| *name == whole[0]);
             for (&index, difference) in group.iter().zip(differences(if by_place { &places } else { &whole }))
             {
-                let scope = &mut names[index].scope;
+                let ShortName { scope, joint, .. } = &mut names[index];
+                *joint = None;
                 *scope = if scope.is_empty() || difference.contains(&*scope) {
                     difference
                 } else {
@@ -59,15 +68,22 @@ impl ShortName {
         names
     }
 
-    /// On one line, as in `formatPrice (Shop\Pricing)`.
+    /// On one line, as in `Shop\Pricing::formatPrice` or `setup (net.c)`.
     pub fn inline(&self) -> String {
-        if self.scope.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, self.scope) }
+        match self.joint {
+            Some(joint) => format!("{}{joint}{}", self.scope, self.name),
+            None if self.scope.is_empty() => self.name.clone(),
+            None => format!("{} ({})", self.name, self.scope),
+        }
     }
 }
 
 fn namesakes(names: &[ShortName]) -> Vec<Vec<usize>> {
-    let mut groups: HashMap<&ShortName, Vec<usize>> = HashMap::default();
-    names.iter().enumerate().for_each(|(index, name)| groups.entry(name).or_default().push(index));
+    let mut groups: HashMap<[&str; 2], Vec<usize>> = HashMap::default();
+    names
+        .iter()
+        .enumerate()
+        .for_each(|(index, name)| groups.entry([&name.scope, &name.name]).or_default().push(index));
     groups.into_values().filter(|group| group.len() > 1).collect()
 }
 
@@ -88,6 +104,20 @@ fn differences(texts: &[String]) -> Vec<String> {
         list[start..list.len() - end].concat().trim_matches([':', ',', ' ', '/', '\\', ')', '>']).to_string()
     };
     words.iter().map(|list| clip(&middle(list), 24)).collect()
+}
+
+fn module_label(module: &str) -> String {
+    if module.starts_with("[kernel") { "kernel" } else { file_name(module).trim_matches(['[', ']']) }.into()
+}
+
+/// Six digits tell the hashes in generated names apart as well as 32 or 64 do.
+fn short_hashes(name: &str) -> String {
+    let words = name.split_inclusive(|c: char| !c.is_ascii_hexdigit());
+    let shorten = |word: &str| match word.trim_end_matches(|c: char| !c.is_ascii_hexdigit()).len() {
+        digits @ 24.. => format!("{}…{}", &word[..6], &word[digits..]),
+        _ => word.into(),
+    };
+    words.map(shorten).collect()
 }
 
 /// A file's name, with its folder where the name alone says nothing.
@@ -133,7 +163,7 @@ fn script(name: &str) -> Option<(&str, &str)> {
         .unwrap_or(("", name));
     let is_script = [".php", ".inc", ".phtml"].iter().any(|ending| path.ends_with(ending))
         || (path.starts_with('/') && !path.contains(' '));
-    is_script.then(|| (verb, file_name(path)))
+    (is_script || path.ends_with("eval()'d code")).then(|| (verb, file_name(path)))
 }
 
 // JS:*render /app/view.js:12:3
@@ -185,7 +215,7 @@ fn qualified(whole: &str) -> (String, String) {
     }
     let (mut scope_end, mut name_start) = (bare.len(), 0);
     while let Some((at, start)) = last_split(&bare[..scope_end]) {
-        let is_named = !is_dependent(&bare[start..scope_end]);
+        let is_named = !is_dependent(&bare[start..scope_end]) && !bare[..at].ends_with('.');
         scope_end = at;
         if is_named {
             name_start = start;

@@ -3,10 +3,9 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::split::is_fraction;
-use crate::profile::{Arc, ArcId, Context, ContextId, FunctionId, Moment, Nearest, Profile, Reentry};
-
-const PRECISION: f64 = 1e-7;
+use crate::profile::{
+    Arc, ArcId, Context, ContextId, FunctionId, Moment, Nearest, Profile, Purpose, Reentry,
+};
 
 /// Marks the sites of the marked functions, which have to go with them.
 pub(super) fn mark_sites(profile: &Profile, is_hidden: &mut [bool]) {
@@ -34,14 +33,14 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
     let mut ends: IndexSet<(ContextId, ContextId), RandomState> = IndexSet::default();
     let mut calls = Vec::new();
     for (column, costs) in profile.columns.iter().enumerate() {
-        let nearest = Nearest::new(profile, column, visible, PRECISION, false);
+        let nearest = Nearest::new(profile, column, visible, Purpose::Hiding);
         let is_shown = column == profile.about.metric;
         let (mut own, mut flow) = (vec![0.0; spare.index() + 1], Vec::new());
         for id in profile.context_ids().filter(|&id| costs.own[id] != 0.0) {
             nearest.each(id, |above| {
                 own[owner(above.context)] += costs.own[id] * above.share;
-                if is_shown && is_fraction(above.share) && above.context != ContextId::OUTSIDE {
-                    copy.contexts[place(above.context)].estimated = true;
+                if is_shown && above.is_shared && above.context != ContextId::OUTSIDE {
+                    copy.contexts[place(above.context)].own_estimated = true;
                 }
             });
         }
@@ -58,7 +57,7 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
                 flow.resize(copy.arcs.len(), 0.0);
                 flow[index] += costs.flow[id] * above.share;
                 if is_shown {
-                    copy.arcs[index].estimated |= arc.estimated || is_fraction(above.share);
+                    copy.arcs[index].estimated |= arc.estimated || above.is_shared;
                     calls.resize(copy.arcs.len(), 0.0);
                     calls[index] += profile.calls.as_ref().map_or(0.0, |calls| calls[id] * above.share);
                 }
@@ -78,7 +77,12 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
 
     let has_leftover = copy.columns.iter().any(|column| column.own[spare] != 0.0);
     if has_leftover {
-        copy.contexts.push(Context { function: leftover, reentry: Reentry::Never, estimated: false });
+        copy.contexts.push(Context {
+            function: leftover,
+            reentry: Reentry::Never,
+            estimated: false,
+            own_estimated: false,
+        });
         copy.arcs.push(Arc { from: ContextId::OUTSIDE, to: spare, estimated: false });
     }
     for column in &mut copy.columns {

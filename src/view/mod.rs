@@ -76,7 +76,7 @@ impl Compared<Cost> {
     }
 
     pub fn is_estimated(&self) -> bool {
-        self.iter().any(|cost| cost.estimated)
+        self.iter().any(|cost| cost.estimated || cost.own_estimated)
     }
 
     /// Whether it is in both runs, or only one.

@@ -97,7 +97,9 @@ fn follow(profile: &Profile, route: &[FunctionId]) -> Vec<Measure> {
             own: costs.own[context] * share,
             calls,
             estimated: profile.arcs[arc].estimated,
-            own_estimated: profile.contexts[context].estimated || share < 0.999,
+            own_estimated: profile.contexts[context].estimated
+                || profile.contexts[context].own_estimated
+                || share < 0.999,
         }
     };
     let arcs = descend(profile, |depth, arc| route.get(depth) == Some(&callee(profile, arc)));

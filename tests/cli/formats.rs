@@ -209,28 +209,22 @@ fn pprof_drops_frames_and_names_unsymbolized_locations() {
 
 #[test]
 fn gprof_cycles_and_dtrace_blocks() {
-    let gprof = "\
-index % time    self  children    called     name
-                                                 <spontaneous>
-[1]    100.0    0.10    0.90                 main [1]
-                0.90    0.00       1/1           even <cycle 1> [3]
------------------------------------------------
-[2]     90.0    0.90    0.00       1+9       <cycle 1 as a whole> [2]
------------------------------------------------
-[3]     50.0    0.50    0.00       5         even <cycle 1> [3]
-                                   5             odd <cycle 1> [4]
------------------------------------------------
-[4]     40.0    0.40    0.00       5         odd <cycle 1> [4]
-                                   4             even <cycle 1> [3]
------------------------------------------------
-";
     // If all five calls of `even` cost the same, its first takes 0.1 s, and the other 0.8 s are under `odd`.
-    let inclusive = figures("inclusive", &[], gprof);
+    let inclusive = figures("inclusive", &[&data("cases/gprof-cycle.txt")], "");
     assert_eq!(
         inclusive.into_iter().map(|(name, time)| format!("{name} {:.3}", time / 1e9)).collect::<Vec<_>>(),
         ["even 0.900", "main 1.000", "odd 0.800"]
     );
 
-    let dtrace = "CPU     ID  FUNCTION:NAME\n  0  64091      :tick-60s \n\n   libc`read+0x1c\n   app`main+0x2\n     7\n\n   app`main+0x8\n     2\n";
-    assert_eq!(figures("self", &[], dtrace), expected([("main", 2), ("read", 7)]));
+    assert_eq!(
+        figures("self", &[&data("cases/dtrace-two-stacks.txt")], ""),
+        expected([("main", 2), ("read", 7)])
+    );
+}
+
+#[test]
+fn the_pure_python_profiler_counts_calls_and_hides_a_code_object() {
+    // `def leaf(): pass`, `def twice(): leaf(); leaf()`, then `twice()` and `leaf()`.
+    let calls = figures("calls", &[&data("cases/pstats-profile-module.pstats")], "");
+    assert_eq!([calls["leaf"], calls["twice"]], [3.0, 1.0]);
 }

@@ -139,9 +139,10 @@ proptest! {
     #[test]
     fn on_edges_hiding_keeps_the_total_and_other_inclusive_costs((stacks, name) in stacks_and_function()) {
         let truth = brute_force(&stacks);
-        let hidden = filtered(&xhprof(&stacks), &Filters { hide: vec![name.clone()], ..Filters::default() }, 1e3);
-        let total = |numbers: &Numbers| numbers.functions.values().map(|cost| cost[0]).sum::<f64>();
-        prop_assert!((total(&hidden) - total(&truth)).abs() < 1e-6);
+        let filters = Filters { hide: vec![name.clone()], ..Filters::default() };
+        let hidden = filtered(&xhprof(&stacks), &filters, 1e3);
+        let total = study(&xhprof(&stacks), &filters).unwrap().profile().total() / 1e3;
+        prop_assert!((total - stacks.iter().map(|(_, weight)| weight).sum::<f64>()).abs() < 1e-6);
         for (function, [own, inclusive]) in truth.functions.iter().filter(|(function, _)| **function != name) {
             let [new_own, new_inclusive] = hidden.functions[function];
             prop_assert!(new_own >= own - 1e-6 && (new_inclusive - inclusive).abs() < 1e-4, "{function}: {new_inclusive} against {inclusive}");

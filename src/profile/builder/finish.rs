@@ -29,8 +29,12 @@ impl Builder {
         let has_stacks = !entries.iter().any(Entry::is_shared);
         let about = About { metrics, differential, has_stacks, ..about };
         let mut profile = Profile::empty(about, functions.into_iter().collect());
-        let context =
-            |entry: &Entry| Context { function: entry.function, reentry: entry.reentry, estimated: false };
+        let context = |entry: &Entry| Context {
+            function: entry.function,
+            reentry: entry.reentry,
+            estimated: false,
+            own_estimated: false,
+        };
         profile.contexts = entries.iter().map(context).collect();
         profile.timeline = if has_stacks { self.timeline } else { Vec::new() };
 

@@ -17,6 +17,8 @@ use super::{Column, ContextId, Function, FunctionId, Kind, Metric, Moment, Reent
 pub struct Detail {
     /// Keep recursion levels, such as `foo@1` and `foo'2`, as functions of their own.
     pub keep_recursion: bool,
+    /// Leave out the metrics that are not needed to show one, which saves time and memory.
+    pub one_metric: bool,
     /// Keep threads apart, so that they can be listed or chosen.
     pub threads: bool,
     /// Keep the kernel, JIT and inlined frames of a function apart.
@@ -94,6 +96,14 @@ impl Builder {
     pub fn new(detail: Detail, metrics: impl IntoIterator<Item = Metric>) -> Self {
         let metrics: Vec<Metric> = metrics.into_iter().collect();
         Self { detail, columns: vec![Column::default(); metrics.len()], metrics, ..Self::default() }
+    }
+
+    /// Makes room, for a reader of edges that knows how much is coming.
+    pub fn reserve(&mut self, functions: usize, links: usize) {
+        self.functions.reserve(functions);
+        self.entries.reserve(functions);
+        self.later_children.reserve(functions);
+        self.links.reserve(links);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -212,6 +222,9 @@ impl Builder {
     /// Adds to a context's own cost. Readers that know the order of events call this in that order.
     #[inline]
     pub fn add(&mut self, context: ContextId, metric: usize, cost: f64) {
+        if cost == 0.0 {
+            return;
+        }
         add_at(&mut self.columns[metric].own, context.index(), cost);
         if self.detail.timeline {
             self.timeline.push(Moment { context, metric: metric as u32, cost });

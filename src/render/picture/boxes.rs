@@ -122,8 +122,7 @@ impl Look<'_> {
             self.figure_size(),
             SOFT_INK,
         )];
-        let own =
-            format!("self {}", self.with_share(cost.own, cost.estimated && self.graph.study.focus.is_some()));
+        let own = format!("self {}", self.with_share(cost.own, cost.own_estimated));
         let own = (cost.own.abs() >= 0.0005 * self.graph.whole && cost.own != 0.0).then_some(own);
         let calls =
             cost.calls.map(|calls| counted(if cost.estimated { calls.ceil() } else { calls }, "call"));

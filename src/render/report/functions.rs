@@ -47,11 +47,17 @@ fn measure<'a>(metrics: &'a [Costs], index: usize, heading: &'a str, key: &'a st
 
 /// Adds a function's self and inclusive cost in one metric.
 fn with_costs(row: Row, measure: Measure, cost: Compared<Cost>, whole: f64) -> Row {
-    row.cost(Measure { heading: "self", key: "self", ..measure }, cost.own(), whole, false).cost(
+    row.cost(
+        Measure { heading: "self", key: "self", ..measure },
+        cost.own(),
+        whole,
+        cost.iter().any(|cost| cost.own_estimated),
+    )
+    .cost(
         Measure { heading: "total", key: "inclusive", ..measure },
         cost.inclusive(),
         whole,
-        cost.is_estimated(),
+        cost.iter().any(|cost| cost.estimated),
     )
 }
 

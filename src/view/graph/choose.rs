@@ -16,7 +16,7 @@ const BRANCHING: f64 = 0.6;
 /// Cost that it gathers from other than its heaviest caller.
 const JOINING: f64 = 0.3;
 /// Cost that merely passes through.
-const PASSING: f64 = 0.012;
+const PASSING: f64 = 0.003;
 /// The factor for a runtime's or library's structure, and for changes within noise.
 const LESSER: f64 = 0.3;
 /// Only this many candidates are weighed against each other. Lighter ones go by their own costs.
@@ -120,7 +120,7 @@ fn bonuses(costs: &Costs, diff: Option<&Diff>, path: &[Step]) -> Vec<f64> {
     raise(diff.map_or(hottest, |diff| diff.target), 20.0);
     raise(path.first().map(|step| step.function), 10.0);
     raise(path.last().map(|step| step.function), 5.0);
-    path.iter().for_each(|step| raise(Some(step.function), 0.004));
+    path.iter().for_each(|step| raise(Some(step.function), 0.001));
     // The hot spot means little without the function that calls it.
     raise(path.iter().rev().nth(1).map(|step| step.function), 0.02);
     for finding in diff.iter().flat_map(|diff| diff.regressions.iter().chain(&diff.improvements)) {

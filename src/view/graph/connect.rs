@@ -59,21 +59,27 @@ pub(super) fn connect(
 
 type Key = (FunctionId, FunctionId, bool);
 
-/// The edges of the critical path among the kept nodes, without its loops.
+/// The edges of the critical path among the kept nodes. Recursion makes the path loop, so each function is
+/// reached as the path first reached it, which is its heaviest way.
 fn spine(path: &[Step], nodes: &[Option<NodeIndex>]) -> Vec<Key> {
-    let mut spine: Vec<Key> = Vec::new();
-    let mut entered_at = vec![None; nodes.len()];
+    // For each function: the edge into it, and the summed cost of the route so far.
+    let mut entries: Vec<Option<(Option<Key>, f64)>> = vec![None; nodes.len()];
     let mut previous: Option<(usize, FunctionId)> = None;
     for (position, step) in path.iter().enumerate().filter(|(_, step)| nodes[step.function].is_some()) {
-        match (entered_at[step.function], previous) {
-            (Some(length), _) => spine.drain(length..).for_each(|(_, callee, _)| entered_at[callee] = None),
-            (None, Some((earlier, caller))) => spine.push((caller, step.function, position > earlier + 1)),
-            (None, None) => {}
-        }
-        entered_at[step.function] = Some(spine.len());
+        let edge = previous.map(|(earlier, caller)| (caller, step.function, position > earlier + 1));
+        let above = edge.and_then(|(caller, ..)| entries[caller]).map_or(0.0, |(_, cost)| cost);
+        entries[step.function].get_or_insert((edge, above + step.cost.larger()));
         previous = Some((position, step.function));
     }
-    spine
+    let Some((_, last)) = previous else { return Vec::new() };
+    let cost = |function: FunctionId| entries[function].map_or(0.0, |(_, cost)| cost);
+    let furthest =
+        path.iter().map(|step| step.function).max_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(last);
+    // A path that ends back near its start would leave no spine to speak of. A comparison's must end at its target.
+    let end =
+        if 2.0 * cost(last) < cost(furthest) && path[0].cost.before.is_none() { furthest } else { last };
+    std::iter::successors(entries[end].and_then(|(edge, _)| edge), |&(caller, ..)| entries[caller]?.0)
+        .collect()
 }
 
 /// Adds the heaviest edges that it takes to reach every node from a root.

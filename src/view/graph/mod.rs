@@ -42,7 +42,7 @@ impl GraphOptions {
         match (self.max_nodes, self.threshold) {
             (Some(0), _) | (None, Some(_)) => usize::MAX,
             (Some(limit), _) => limit,
-            (None, None) => DEFAULT_MAX_NODES.min(10 + 3 * findings),
+            (None, None) => DEFAULT_MAX_NODES.min(8 + 2 * findings),
         }
     }
 }

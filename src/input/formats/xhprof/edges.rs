@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::tideways::{false_levels, undouble};
 use super::{ARROW, split_level};
-use crate::input::scan::{rsplit_once, split_once};
-use crate::profile::{Builder, ContextId, Detail, Function, Metric, Unit, text};
+use crate::input::scan::split_once;
+use crate::profile::{Builder, ContextId, Detail, Function, FunctionId, Metric, Unit, text};
 
 /// The extensions cut keys at this length.
 const KEY_LIMIT: usize = 511;
@@ -26,10 +27,10 @@ pub(super) struct Edges<'a> {
 
 /// An entry, with its ends as indexes into a list of names.
 #[derive(Clone, Copy)]
-struct Call {
-    entry: usize,
-    caller: Option<usize>,
-    callee: usize,
+pub(super) struct Call {
+    pub entry: usize,
+    pub caller: Option<usize>,
+    pub callee: usize,
 }
 
 type Names<'a> = IndexSet<&'a [u8], RandomState>;
@@ -106,11 +107,14 @@ impl<'a> Edges<'a> {
         if let Some(counts) = counts.as_ref().filter(|_| main_is_detached) {
             undouble(&mut levels, &calls, counts);
         }
-        let mut place = |&(name, level): &(&[u8], u32)| {
-            let function = builder.function(Function::named(name));
-            builder.shared(function, level)
-        };
-        let contexts: Vec<ContextId> = levels.iter().map(&mut place).collect();
+        builder.reserve(names.len(), calls.len());
+        let functions: Vec<FunctionId> =
+            levels.iter().map(|(name, _)| builder.function(Function::named(name))).collect();
+        let contexts: Vec<ContextId> = functions
+            .iter()
+            .zip(&levels)
+            .map(|(&function, &(_, level))| builder.shared(function, level))
+            .collect();
 
         for call in &calls {
             let (from, to) =
@@ -126,7 +130,7 @@ impl<'a> Edges<'a> {
         for (&(_, level), &context) in levels.iter().zip(&contexts) {
             if level == 0 { builder.mark_outermost(context) } else { builder.add_outermost(context, 0, 0.0) }
         }
-        for call in false_levels(&levels, &calls) {
+        for call in false_levels(&levels, &functions, &calls) {
             for (metric, (_, values)) in self.columns.iter().enumerate() {
                 builder.add_outermost(contexts[call.callee], metric, values[call.entry] * scales[metric]);
             }
@@ -162,82 +166,6 @@ fn split_keys<'a>(keys: &'a [Cow<[u8]>], builder: &mut Builder) -> (Names<'a>, V
         }
     }
     (names, calls)
-}
-
-/// Under PHP 8, tideways enters every builtin twice, as `strlen==>strlen@1`. This makes each pair one level.
-fn undouble(levels: &mut [(&[u8], u32)], calls: &[Call], counts: &[f64]) {
-    #[derive(Default)]
-    struct Evidence {
-        calls_in: f64,
-        echoes: f64,
-        outermost_calls_others: bool,
-        calls_others: bool,
-    }
-    let mut functions: HashMap<&[u8], Evidence> = HashMap::default();
-    for call in calls {
-        let (callee, count) = (levels[call.callee], counts[call.entry]);
-        let caller = call.caller.map(|caller| levels[caller]);
-        if caller.is_some_and(|caller| caller.0 == callee.0) {
-            functions.entry(callee.0).or_default().echoes += count;
-            continue;
-        }
-        functions.entry(callee.0).or_default().calls_in += count;
-        if let Some((name, level)) = caller {
-            let evidence = functions.entry(name).or_default();
-            evidence.calls_others = true;
-            evidence.outermost_calls_others |= level == 0;
-        }
-    }
-    for (name, level) in levels {
-        if let Some(evidence) =
-            functions.get(name).filter(|seen| seen.echoes == seen.calls_in && !seen.outermost_calls_others)
-        {
-            *level = if evidence.calls_others { *level / 2 } else { 0 };
-        }
-    }
-}
-
-/// tideways compares names without their class, so it writes `Text::trim==>trim@1`. Such a call is
-/// an outermost one if its callee's function does not lead to its caller.
-fn false_levels(levels: &[(&[u8], u32)], calls: &[Call]) -> Vec<Call> {
-    const SEARCH_STEPS: usize = 2_000_000;
-    fn method(name: &[u8]) -> &[u8] {
-        rsplit_once(name, b"::").map_or(name, |(_, method)| method)
-    }
-    let mut suspects: Vec<Call> = calls.iter().filter(|call| levels[call.callee].1 > 0).copied().collect();
-    suspects.retain(|call| call.caller.is_none_or(|caller| levels[caller].0 != levels[call.callee].0));
-    if suspects.is_empty() {
-        return suspects;
-    }
-    let mut owners: HashMap<&[u8], (&[u8], bool)> = HashMap::default();
-    for &(name, _) in levels {
-        let (first, has_namesake) = owners.entry(method(name)).or_insert((name, false));
-        *has_namesake |= *first != name;
-    }
-    suspects.retain(|call| owners[method(levels[call.callee].0)].1);
-    let mut by_callee: Vec<(usize, usize)> =
-        calls.iter().filter_map(|call| Some((call.callee, call.caller?))).collect();
-    by_callee.sort_unstable();
-
-    let (mut seen_in, mut search, mut steps) = (vec![0; levels.len()], 0, 0);
-    suspects.retain(|call| {
-        search += 1;
-        let mut queue: std::collections::VecDeque<usize> = call.caller.into_iter().collect();
-        while let Some(name) = queue.pop_front() {
-            if levels[name].0 == levels[call.callee].0 || steps > SEARCH_STEPS {
-                return false;
-            }
-            let first = by_callee.partition_point(|&(callee, _)| callee < name);
-            for &(_, caller) in by_callee[first..].iter().take_while(|&&(callee, _)| callee == name) {
-                steps += 1;
-                if std::mem::replace(&mut seen_in[caller], search) != search {
-                    queue.push_back(caller);
-                }
-            }
-        }
-        true
-    });
-    suspects
 }
 
 /// Makes every root as large as its children, so that no share passes 100%.

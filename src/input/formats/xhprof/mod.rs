@@ -2,6 +2,7 @@
 
 mod edges;
 mod php;
+mod tideways;
 
 use std::borrow::Cow;
 use std::fmt;

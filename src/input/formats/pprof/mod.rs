@@ -1,8 +1,8 @@
 //! pprof's protobuf, as Go, gperftools and many others write it.
 
-use std::ops::Range;
+mod locations;
 
-use foldhash::HashMap;
+use locations::Locations;
 use prost::Message;
 use prost::bytes::Bytes;
 use prost::encoding::decode_varint;
@@ -10,12 +10,9 @@ use regex::Regex;
 
 use crate::input::Fault;
 use crate::input::detect::Head;
-use crate::input::scan::symbol;
 use crate::input::source::Source;
 use crate::pprof_schema as schema;
-use crate::profile::{
-    Address, Builder, ContextId, Function, FunctionId, Kind, Metric, Role, Site, Space, Unit, text,
-};
+use crate::profile::{Builder, ContextId, Metric, Unit, text};
 
 const MAX_SAMPLE_TYPES: usize = 64;
 
@@ -58,6 +55,28 @@ fn decode(bytes: Bytes) -> Result<schema::Profile, Fault> {
     })
 }
 
+/// Most of a file is the packed location ids at the start of each sample, which this reads several times as fast as prost.
+fn decode_sample(mut encoded: &[u8], sample: &mut schema::Sample) -> Result<(), prost::DecodeError> {
+    const PACKED_LOCATIONS: u8 = 1 << 3 | 2;
+    sample.clear();
+    if let Some(mut rest) = encoded.strip_prefix(&[PACKED_LOCATIONS])
+        && let Ok(length) = decode_varint(&mut rest)
+        && let Some((mut ids, others)) = rest.split_at_checked(length as usize)
+    {
+        while let [low, later @ ..] = ids {
+            let id;
+            (id, ids) = match (*low, later) {
+                (..0x80, _) => (u64::from(*low), later),
+                (_, [high @ ..0x80, later @ ..]) => (u64::from(low & 0x7f) | u64::from(*high) << 7, later),
+                _ => (decode_varint(&mut ids)?, ids),
+            };
+            sample.location_id.push(id);
+        }
+        encoded = others;
+    }
+    sample.merge(encoded)
+}
+
 struct Strings<'a>(&'a [Bytes]);
 
 impl Strings<'_> {
@@ -71,116 +90,6 @@ impl Strings<'_> {
         let pattern = text(self.get(index)?);
         (!pattern.is_empty()).then(|| Regex::new(&format!("^(?:{pattern})$")).map_err(broken)).transpose()
     }
-}
-
-/// Every location's functions, outermost first, each with whether `drop_frames` matches it.
-#[derive(Default)]
-struct Locations {
-    frames: Vec<(FunctionId, bool)>,
-    /// Ids are usually small and dense, but may be anything.
-    dense: Vec<Range<u32>>,
-    sparse: HashMap<u64, Range<u32>>,
-    /// For each site in `frames`, the one that stands for it where its location is the leaf.
-    sampled: HashMap<FunctionId, FunctionId>,
-}
-
-impl Locations {
-    fn new(profile: &schema::Profile, builder: &mut Builder) -> Result<Self, Fault> {
-        let strings = Strings(&profile.string_table);
-        let mappings: HashMap<u64, &schema::Mapping> =
-            profile.mapping.iter().map(|mapping| (mapping.id, mapping)).collect();
-        let functions: HashMap<u64, &schema::Function> =
-            profile.function.iter().map(|function| (function.id, function)).collect();
-        let (dropped, kept) = (
-            strings.whole_name_pattern(profile.drop_frames)?,
-            strings.whole_name_pattern(profile.keep_frames)?,
-        );
-        let matches = |pattern: &Option<Regex>, name: &str| {
-            pattern.as_ref().is_some_and(|pattern| pattern.is_match(without_arguments(name)))
-        };
-
-        let mut locations = Self { dense: vec![0..0; profile.location.len() + 1], ..Self::default() };
-        let mut interned: HashMap<(u64, u64, bool), (FunctionId, bool)> = HashMap::default();
-        for location in &profile.location {
-            let mapping = mappings.get(&location.mapping_id);
-            let module = mapping.map_or(Ok(&b""[..]), |mapping| strings.get(mapping.filename))?;
-            let start = locations.frames.len() as u32;
-            // An offset in the file is the same in every run, wherever that was mapped.
-            let offset = mapping.map_or(location.address, |mapping| {
-                location.address.wrapping_sub(mapping.start).wrapping_add(mapping.offset)
-            });
-            for (depth, line) in location.line.iter().rev().enumerate() {
-                let key = (line.function_id, location.mapping_id, depth > 0 && builder.detail.kinds);
-                if !interned.contains_key(&key) {
-                    let missing = || broken(format_args!("function {} is missing", line.function_id));
-                    let record = functions.get(&line.function_id).ok_or_else(missing)?;
-                    let name =
-                        strings.get(if record.name == 0 { record.system_name } else { record.name })?;
-                    let mut function = symbol(name).in_file(strings.get(record.filename)?).in_module(module);
-                    function.line = u32::try_from(record.start_line).ok().filter(|&line| line > 0);
-                    function.kind = if key.2 { Kind::Inlined } else { Kind::Plain };
-                    let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
-                    interned.insert(key, (builder.function(function), drops));
-                }
-                let (function, drops) = interned[&key];
-                locations.frames.push((function, drops));
-                if builder.wants_sites(function) {
-                    let build_id = mapping.and_then(|mapping| strings.get(mapping.build_id).ok());
-                    let space = if mapping.is_some_and(|mapping| mapping.start > 0) {
-                        Space::File
-                    } else {
-                        Space::Unknown
-                    };
-                    let [calling, sampled] = [Role::Within, Role::Sampled].map(|role| {
-                        let site = Site {
-                            line: Site::line_number(line.line),
-                            address: (location.address > 0).then_some(Address {
-                                value: offset,
-                                space,
-                                offset: None,
-                                role,
-                            }),
-                            build_id: build_id.filter(|id| !id.is_empty()).map(text),
-                            ..Site::default()
-                        };
-                        builder.site(function, site)
-                    });
-                    locations.frames.push((calling, drops));
-                    locations.sampled.insert(calling, sampled);
-                }
-            }
-            if location.line.is_empty() {
-                locations.frames.push((
-                    builder.function(Function::named(format!("{offset:#x}")).in_module(module)),
-                    false,
-                ));
-            }
-            let frames = start..locations.frames.len() as u32;
-            match locations.dense.get_mut(location.id as usize) {
-                Some(slot) => *slot = frames,
-                None => _ = locations.sparse.insert(location.id, frames),
-            }
-        }
-        Ok(locations)
-    }
-
-    #[inline]
-    fn get(&self, id: u64) -> Option<&[(FunctionId, bool)]> {
-        let frames = self
-            .dense
-            .get(id as usize)
-            .or_else(|| self.sparse.get(&id))
-            .filter(|frames| !frames.is_empty())?;
-        Some(&self.frames[frames.start as usize..frames.end as usize])
-    }
-}
-
-fn without_arguments(name: &str) -> &str {
-    let name = name.trim_start_matches('.');
-    let opens_arguments = |&(at, _): &(usize, &str)| {
-        !name[at..].starts_with("(anonymous namespace)") && !name[..at].ends_with("operator")
-    };
-    name.match_indices('(').find(opens_arguments).map_or(name, |(at, _)| &name[..at])
 }
 
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
@@ -207,8 +116,8 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let mut trail: Vec<(u64, Descent)> = Vec::new();
     let mut previous_thread = ContextId::OUTSIDE;
     for (number, encoded) in profile.sample.iter().enumerate() {
-        sample.clear();
-        sample.merge(&encoded[..]).map_err(|error| broken(format_args!("sample {number}: {error}")))?;
+        decode_sample(encoded, &mut sample)
+            .map_err(|error| broken(format_args!("sample {number}: {error}")))?;
         if sample.value.len() != scales.len() {
             return Err(broken(format_args!(
                 "sample {number} has {} values for {} sample types",

@@ -1,0 +1,122 @@
+//! The functions at each of a profile's locations.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use regex::Regex;
+
+use super::{Strings, broken};
+use crate::input::Fault;
+use crate::input::scan::symbol;
+use crate::pprof_schema as schema;
+use crate::profile::{Address, Builder, Function, FunctionId, Kind, Role, Site, Space, text};
+
+/// Every location's functions, outermost first, each with whether `drop_frames` matches it.
+#[derive(Default)]
+pub(super) struct Locations {
+    frames: Vec<(FunctionId, bool)>,
+    /// Ids are usually small and dense, but may be anything.
+    dense: Vec<Range<u32>>,
+    sparse: HashMap<u64, Range<u32>>,
+    /// For each site in `frames`, the one that stands for it where its location is the leaf.
+    pub sampled: HashMap<FunctionId, FunctionId>,
+}
+
+impl Locations {
+    pub fn new(profile: &schema::Profile, builder: &mut Builder) -> Result<Self, Fault> {
+        let strings = Strings(&profile.string_table);
+        let mappings: HashMap<u64, &schema::Mapping> =
+            profile.mapping.iter().map(|mapping| (mapping.id, mapping)).collect();
+        let functions: HashMap<u64, &schema::Function> =
+            profile.function.iter().map(|function| (function.id, function)).collect();
+        let (dropped, kept) = (
+            strings.whole_name_pattern(profile.drop_frames)?,
+            strings.whole_name_pattern(profile.keep_frames)?,
+        );
+        let matches = |pattern: &Option<Regex>, name: &str| {
+            pattern.as_ref().is_some_and(|pattern| pattern.is_match(without_arguments(name)))
+        };
+
+        let mut locations = Self { dense: vec![0..0; profile.location.len() + 1], ..Self::default() };
+        let mut interned: HashMap<(u64, u64, bool), (FunctionId, bool)> = HashMap::default();
+        for location in &profile.location {
+            let mapping = mappings.get(&location.mapping_id);
+            let module = mapping.map_or(Ok(&b""[..]), |mapping| strings.get(mapping.filename))?;
+            let start = locations.frames.len() as u32;
+            // An offset in the file is the same in every run, wherever that was mapped.
+            let offset = mapping.map_or(location.address, |mapping| {
+                location.address.wrapping_sub(mapping.start).wrapping_add(mapping.offset)
+            });
+            for (depth, line) in location.line.iter().rev().enumerate() {
+                let key = (line.function_id, location.mapping_id, depth > 0 && builder.detail.kinds);
+                if !interned.contains_key(&key) {
+                    let missing = || broken(format_args!("function {} is missing", line.function_id));
+                    let record = functions.get(&line.function_id).ok_or_else(missing)?;
+                    let name =
+                        strings.get(if record.name == 0 { record.system_name } else { record.name })?;
+                    let mut function = symbol(name).in_file(strings.get(record.filename)?).in_module(module);
+                    function.line = u32::try_from(record.start_line).ok().filter(|&line| line > 0);
+                    function.kind = if key.2 { Kind::Inlined } else { Kind::Plain };
+                    let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
+                    interned.insert(key, (builder.function(function), drops));
+                }
+                let (function, drops) = interned[&key];
+                locations.frames.push((function, drops));
+                if builder.wants_sites(function) {
+                    let build_id = mapping.and_then(|mapping| strings.get(mapping.build_id).ok());
+                    let space = if mapping.is_some_and(|mapping| mapping.start > 0) {
+                        Space::File
+                    } else {
+                        Space::Unknown
+                    };
+                    let [calling, sampled] = [Role::Within, Role::Sampled].map(|role| {
+                        let site = Site {
+                            line: Site::line_number(line.line),
+                            address: (location.address > 0).then_some(Address {
+                                value: offset,
+                                space,
+                                offset: None,
+                                role,
+                            }),
+                            build_id: build_id.filter(|id| !id.is_empty()).map(text),
+                            ..Site::default()
+                        };
+                        builder.site(function, site)
+                    });
+                    locations.frames.push((calling, drops));
+                    locations.sampled.insert(calling, sampled);
+                }
+            }
+            if location.line.is_empty() {
+                locations.frames.push((
+                    builder.function(Function::named(format!("{offset:#x}")).in_module(module)),
+                    false,
+                ));
+            }
+            let frames = start..locations.frames.len() as u32;
+            match locations.dense.get_mut(location.id as usize) {
+                Some(slot) => *slot = frames,
+                None => _ = locations.sparse.insert(location.id, frames),
+            }
+        }
+        Ok(locations)
+    }
+
+    #[inline]
+    pub fn get(&self, id: u64) -> Option<&[(FunctionId, bool)]> {
+        let frames = self
+            .dense
+            .get(id as usize)
+            .or_else(|| self.sparse.get(&id))
+            .filter(|frames| !frames.is_empty())?;
+        Some(&self.frames[frames.start as usize..frames.end as usize])
+    }
+}
+
+fn without_arguments(name: &str) -> &str {
+    let name = name.trim_start_matches('.');
+    let opens_arguments = |&(at, _): &(usize, &str)| {
+        !name[at..].starts_with("(anonymous namespace)") && !name[..at].ends_with("operator")
+    };
+    name.match_indices('(').find(opens_arguments).map_or(name, |(at, _)| &name[..at])
+}

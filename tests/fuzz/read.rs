@@ -1,0 +1,59 @@
+//! Reads any bytes as the format in `FUZZ_FORMAT`, or as what they look like, and shows what comes of them.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use calldot::{
+    CallGraph, Detail, Engine, Filters, GraphOptions, Picture, PictureOptions, ReadOptions, Study,
+};
+
+static FORMAT: LazyLock<Option<String>> =
+    LazyLock::new(|| std::env::var("FUZZ_FORMAT").ok().filter(|name| name != "detect"));
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // perf.data would start another program.
+    if bytes.windows(8).any(|start| start == b"PERFILE2" || start == b"2ELIFREP") {
+        return;
+    }
+    // The length picks the options, so that every sample file is a valid seed.
+    let choice = |bit: u32| bytes.len() >> bit & 1 == 1;
+    let detail = Detail {
+        keep_recursion: choice(0),
+        threads: choice(1),
+        timeline: choice(1),
+        spread: true,
+        ..Detail::default()
+    };
+    let options =
+        ReadOptions { format: FORMAT.clone(), detail, threads: 1.try_into().ok(), ..ReadOptions::default() };
+    let Ok(profile) = options.read("fuzz", bytes) else { return };
+
+    let mut filters = Filters::default();
+    if let Ok(study) = Study::new(profile.clone(), None, &filters) {
+        let graph = CallGraph::new(&study, &GraphOptions::default());
+        let picture = Picture::new(&graph, &PictureOptions::default());
+        std::hint::black_box((
+            picture.to_dot(),
+            picture.draw(Engine::default()).expect("40 boxes always fit"),
+        ));
+        let name = graph
+            .graph
+            .node_indices()
+            .nth(graph.graph.node_count() / 2)
+            .map(|node| graph.function(node).name.clone());
+        match (choice(2), choice(3)) {
+            (false, false) => filters.focus = name,
+            (false, true) => filters.root = name,
+            (true, false) => filters.hide.extend(name),
+            (true, true) => filters.ignore.extend(name),
+        }
+    }
+    let base = choice(4)
+        .then(|| options.read("base", &bytes[..bytes.len() / 2]).unwrap_or_else(|_| profile.clone()));
+    if let Ok(study) = Study::new(profile, base, &filters) {
+        std::hint::black_box(
+            CallGraph::new(&study, &GraphOptions { max_nodes: Some(3), ..GraphOptions::default() }).to_json(),
+        );
+    }
+});
