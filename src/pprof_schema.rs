@@ -1,23 +1,23 @@
 //! The messages of pprof's `profile.proto` that calldot reads and writes. Names are string table indexes.
 
 use prost::Message;
-use prost::bytes::Bytes;
 
+/// The key of each [`Sample`] in a profile: field 2, with a length.
+pub const SAMPLE_KEY: u8 = 2 << 3 | 2;
+
+/// Without its samples, which are read and written one at a time.
 #[derive(Message)]
 pub struct Profile {
     #[prost(message, repeated, tag = "1")]
     pub sample_type: Vec<ValueType>,
-    /// Encoded [`Sample`]s, so that only one at a time needs to be unpacked.
-    #[prost(bytes = "bytes", repeated, tag = "2")]
-    pub sample: Vec<Bytes>,
     #[prost(message, repeated, tag = "3")]
     pub mapping: Vec<Mapping>,
     #[prost(message, repeated, tag = "4")]
     pub location: Vec<Location>,
     #[prost(message, repeated, tag = "5")]
     pub function: Vec<Function>,
-    #[prost(bytes = "bytes", repeated, tag = "6")]
-    pub string_table: Vec<Bytes>,
+    #[prost(bytes = "vec", repeated, tag = "6")]
+    pub string_table: Vec<Vec<u8>>,
     #[prost(uint64, tag = "7")]
     pub drop_frames: u64,
     #[prost(uint64, tag = "8")]

@@ -5,14 +5,10 @@ use std::io::Write;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use prost::Message;
-use prost::bytes::Bytes;
 
 use super::Export;
 use crate::pprof_schema as schema;
 use crate::profile::{FunctionId, Profile};
-
-/// The key of a length-delimited field 2, which is a sample.
-const SAMPLE_KEY: u8 = 2 << 3 | 2;
 
 pub(crate) fn pprof(profile: &Profile) -> Export {
     let mut export = Export::default();
@@ -34,7 +30,7 @@ pub(crate) fn pprof(profile: &Profile) -> Export {
             (*carried, rounded) = (due - due.round(), rounded || due.fract() != 0.0);
             sample.value.push(due.round() as i64);
         }
-        encoded.push(SAMPLE_KEY);
+        encoded.push(schema::SAMPLE_KEY);
         _ = sample.encode_length_delimited(&mut encoded);
     }
     export
@@ -93,6 +89,6 @@ fn tables(profile: &Profile) -> schema::Profile {
             ..Default::default()
         });
     }
-    message.string_table = strings.into_iter().map(|text| Bytes::copy_from_slice(text.as_bytes())).collect();
+    message.string_table = strings.into_iter().map(|text| text.into()).collect();
     message
 }

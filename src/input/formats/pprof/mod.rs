@@ -4,7 +4,6 @@ mod locations;
 
 use locations::Locations;
 use prost::Message;
-use prost::bytes::Bytes;
 use prost::encoding::decode_varint;
 use regex::Regex;
 
@@ -16,43 +15,48 @@ use crate::profile::{Builder, ContextId, Metric, Unit, text};
 
 const MAX_SAMPLE_TYPES: usize = 64;
 
+/// The fields of a message, up to the first that is cut or has a type that profiles do not use.
+/// Each is its key, its content, and all of its bytes.
+fn fields(mut bytes: &[u8]) -> impl Iterator<Item = (u64, &[u8], &[u8])> {
+    std::iter::from_fn(move || {
+        let mut rest = bytes;
+        let key = decode_varint(&mut rest).ok()?;
+        let length = match key & 7 {
+            0 => decode_varint(&mut rest).ok().map(|_| 0)?,
+            1 => 8,
+            2 => decode_varint(&mut rest).ok()? as usize,
+            5 => 4,
+            _ => return None,
+        };
+        let (content, rest) = rest.split_at_checked(length)?;
+        let whole = &bytes[..bytes.len() - rest.len()];
+        bytes = rest;
+        Some((key, content, whole))
+    })
+}
+
 /// There is no signature, so the start must be a run of the profile's fields that no text would be.
 pub(super) fn sniff(head: &Head) -> bool {
-    let (mut rest, mut fields) = (head.bytes, 0);
-    while let (Ok(key), Ok(value)) = (decode_varint(&mut rest), decode_varint(&mut rest)) {
-        match (key >> 3, key & 7) {
-            (1..=6 | 11 | 13, 2) if value <= rest.len() as u64 => rest = &rest[value as usize..],
-            (1..=6 | 11 | 13, 2) => break,
-            (7..=10 | 12..=15, 0) => {}
-            _ => return false,
-        }
-        fields += 1;
-    }
+    let is_known = |key: u64| matches!((key >> 3, key & 7), (1..=6 | 11 | 13, 2) | (7..=10 | 12..=15, 0));
+    let keys: Vec<u64> = fields(head.bytes).take(8).map(|(key, ..)| key).collect();
     let has_control_bytes = head.bytes.iter().take(64).any(|&byte| matches!(byte, 1..=8));
-    fields >= 2 && has_control_bytes
+    keys.len() >= 2 && keys.into_iter().all(is_known) && has_control_bytes
 }
 
 fn broken(what: impl std::fmt::Display) -> Fault {
     Fault::Broken(what.to_string())
 }
 
-/// Decodes the profile. prost does not say where it failed, so the failing field is found by decoding each alone.
-fn decode(bytes: Bytes) -> Result<schema::Profile, Fault> {
-    schema::Profile::decode(bytes.clone()).map_err(|error| {
-        let mut start = 0;
-        loop {
-            let mut rest = &bytes[start..];
-            let (key, value) = (decode_varint(&mut rest).unwrap_or(0), decode_varint(&mut rest).unwrap_or(0));
-            let end =
-                (bytes.len() - rest.len()).saturating_add(if key & 7 == 2 { value as usize } else { 0 });
-            if end <= start
-                || bytes.get(start..end).is_none_or(|field| schema::Profile::decode(field).is_err())
-            {
-                return Fault::at_byte(start, format_args!("it is broken or cut short ({error})"));
-            }
-            start = end;
+/// Decodes all but the samples, a field at a time, since prost would not say where it failed.
+fn decode(bytes: &[u8]) -> Result<schema::Profile, Fault> {
+    let (mut profile, mut offset) = (schema::Profile::default(), 0);
+    for (key, _, whole) in fields(bytes) {
+        if key != u64::from(schema::SAMPLE_KEY) {
+            profile.merge(whole).map_err(|error| Fault::at_byte(offset, error))?;
         }
-    })
+        offset += whole.len();
+    }
+    if offset < bytes.len() { Err(Fault::at_byte(offset, "it is broken or cut short")) } else { Ok(profile) }
 }
 
 /// Most of a file is the packed location ids at the start of each sample, which this reads several times as fast as prost.
@@ -77,7 +81,7 @@ fn decode_sample(mut encoded: &[u8], sample: &mut schema::Sample) -> Result<(), 
     sample.merge(encoded)
 }
 
-struct Strings<'a>(&'a [Bytes]);
+struct Strings<'a>(&'a [Vec<u8>]);
 
 impl Strings<'_> {
     fn get(&self, index: u64) -> Result<&[u8], Fault> {
@@ -93,7 +97,8 @@ impl Strings<'_> {
 }
 
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
-    let profile = decode(source.bytes()?.into())?;
+    let bytes = source.bytes()?;
+    let profile = decode(&bytes)?;
     let strings = Strings(&profile.string_table);
     if !strings.get(0)?.is_empty() || !(1..=MAX_SAMPLE_TYPES).contains(&profile.sample_type.len()) {
         return Err(broken(format_args!(
@@ -115,7 +120,8 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     // The previous stack from its root: each location, and the context and state after it.
     let mut trail: Vec<(u64, Descent)> = Vec::new();
     let mut previous_thread = ContextId::OUTSIDE;
-    for (number, encoded) in profile.sample.iter().enumerate() {
+    let samples = fields(&bytes).filter(|&(key, ..)| key == u64::from(schema::SAMPLE_KEY));
+    for (number, (_, encoded, _)) in samples.enumerate() {
         decode_sample(encoded, &mut sample)
             .map_err(|error| broken(format_args!("sample {number}: {error}")))?;
         if sample.value.len() != scales.len() {
