@@ -21,6 +21,7 @@ pub(super) struct Head<'a> {
     complete: bool,
     /// If it starts as JSON: the keys so far of the top object, or of the first objects in a top array.
     pub json_keys: Vec<String>,
+    json_error: Option<serde_json::Error>,
     pub is_json_array: bool,
 }
 
@@ -28,9 +29,9 @@ impl<'a> Head<'a> {
     pub fn new(bytes: &'a [u8], complete: bool) -> Self {
         let mut json_keys = Vec::new();
         // The head usually ends in mid-document, so an error only ends the list.
-        _ = serde_json::Deserializer::from_slice(bytes)
-            .deserialize_any(KeyLister { keys: &mut json_keys, top: true });
-        Self { bytes, complete, json_keys, is_json_array: bytes.trim_ascii_start().starts_with(b"[") }
+        let json_error = serde_json::Deserializer::from_slice(bytes)
+            .deserialize_any(KeyLister { keys: &mut json_keys, top: true }).err();
+        Self { bytes, complete, json_keys, json_error, is_json_array: bytes.trim_ascii_start().starts_with(b"[") }
     }
 
     pub fn has_key(&self, key: &str) -> bool {
@@ -99,19 +100,24 @@ pub(super) fn detect(source: &mut Source) -> Result<&'static Format, Fault> {
             return Ok(format);
         }
         let is_json = !head.json_keys.is_empty();
+        // JSON that breaks before it shows its format is more likely a broken profile than no profile.
+        let json_error = head.json_error.as_ref().filter(|error| is_json && !head.is_json_array && !error.is_eof());
+        if let Some(error) = json_error {
+            return Err(Fault::Broken(format!("the JSON is broken: {error}")));
+        }
         if source.complete {
-            let broken_json =
-                is_json.then(|| serde_json::from_slice::<IgnoredAny>(head.bytes).err()).flatten();
             return Err(match head.bytes.trim_ascii() {
                 b"" => Fault::Empty,
                 b"[]" | b"{}" | b"a:0:{}" => Fault::NoSamples,
-                _ => broken_json.filter(serde_json::Error::is_eof).map_or(Fault::Unknown, Fault::from),
+                _ => head.json_error.filter(|error| is_json && error.is_eof()).map_or(Fault::Unknown, Fault::from),
             });
         }
-        if !is_json
-            && source.head.len() >= if head.lines().nth(1).is_some() { TEXT_LOOK } else { LONGEST_LOOK }
-        {
-            return Err(Fault::Unknown);
+        let may_be_json = is_json && head.json_error.as_ref().is_some_and(serde_json::Error::is_eof);
+        match head.bytes.len() {
+            _ if may_be_json => {}
+            TEXT_LOOK.. if head.bytes.iter().any(|byte| matches!(byte, b'\n' | 0)) => return Err(Fault::Unknown),
+            LONGEST_LOOK.. => return Err(Fault::Broken(format!("its first line is longer than the limit of {} MiB", LONGEST_LOOK >> 20))),
+            _ => {}
         }
         source.look_further()?;
     }

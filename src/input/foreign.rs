@@ -57,7 +57,7 @@ pub(super) fn advice(head: &Head) -> Option<&'static str> {
     } else if head.json_keys.is_empty()
         && !head.bytes.contains(&b'\n')
         && start.trim_ascii_end().contains(&b'\r')
-        && start[0].is_ascii_graphic()
+        && start.trim_ascii_start().first().is_some_and(u8::is_ascii_graphic)
         && !start.starts_with(b"a:")
         && !start.contains(&0)
     {

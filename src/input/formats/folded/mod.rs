@@ -132,6 +132,9 @@ fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Res
         source.read_stacks(&after_last_line, new_worker, |builder, parser, lines| {
             parser.parse(builder, lines, weights)
         })?;
+    if parsers.iter().any(|parser| parser.saw_one_column) {
+        return Err(Fault::Broken("some lines have two weights and some have one; if the first is part of a name, use --from folded".into()));
+    }
     if parsers.iter().any(|parser| parser.has_risen) && !parsers.iter().any(|parser| parser.is_unsorted) {
         builder.forget_timeline();
     }
@@ -152,6 +155,7 @@ struct Parser {
     /// Whether some stack sorts after the one before it, and whether some does not. Sorted lines are not in time order.
     has_risen: bool,
     is_unsorted: bool,
+    saw_one_column: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -168,6 +172,7 @@ impl Parser {
         while let Some(line) = lines.find(|line| !is_comment(line)) {
             let is_title = std::mem::take(&mut at_start) && is_title(line, lines);
             let Some((stack, costs)) = split_line(line, weights).filter(|_| !is_title) else {
+                self.saw_one_column |= weights == Weights::BeforeAndAfter && line.contains(&b';') && split_line(line, Weights::One).is_some() && !lines.may_be_cut();
                 lines.skip_stray();
                 continue;
             };
