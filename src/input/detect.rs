@@ -30,8 +30,15 @@ impl<'a> Head<'a> {
         let mut json_keys = Vec::new();
         // The head usually ends in mid-document, so an error only ends the list.
         let json_error = serde_json::Deserializer::from_slice(bytes)
-            .deserialize_any(KeyLister { keys: &mut json_keys, top: true }).err();
-        Self { bytes, complete, json_keys, json_error, is_json_array: bytes.trim_ascii_start().starts_with(b"[") }
+            .deserialize_any(KeyLister { keys: &mut json_keys, top: true })
+            .err();
+        Self {
+            bytes,
+            complete,
+            json_keys,
+            json_error,
+            is_json_array: bytes.trim_ascii_start().starts_with(b"["),
+        }
     }
 
     pub fn has_key(&self, key: &str) -> bool {
@@ -101,7 +108,8 @@ pub(super) fn detect(source: &mut Source) -> Result<&'static Format, Fault> {
         }
         let is_json = !head.json_keys.is_empty();
         // JSON that breaks before it shows its format is more likely a broken profile than no profile.
-        let json_error = head.json_error.as_ref().filter(|error| is_json && !head.is_json_array && !error.is_eof());
+        let json_error =
+            head.json_error.as_ref().filter(|error| is_json && !head.is_json_array && !error.is_eof());
         if let Some(error) = json_error {
             return Err(Fault::Broken(format!("the JSON is broken: {error}")));
         }
@@ -109,14 +117,24 @@ pub(super) fn detect(source: &mut Source) -> Result<&'static Format, Fault> {
             return Err(match head.bytes.trim_ascii() {
                 b"" => Fault::Empty,
                 b"[]" | b"{}" | b"a:0:{}" => Fault::NoSamples,
-                _ => head.json_error.filter(|error| is_json && error.is_eof()).map_or(Fault::Unknown, Fault::from),
+                _ => head
+                    .json_error
+                    .filter(|error| is_json && error.is_eof())
+                    .map_or(Fault::Unknown, Fault::from),
             });
         }
         let may_be_json = is_json && head.json_error.as_ref().is_some_and(serde_json::Error::is_eof);
         match head.bytes.len() {
             _ if may_be_json => {}
-            TEXT_LOOK.. if head.bytes.iter().any(|byte| matches!(byte, b'\n' | 0)) => return Err(Fault::Unknown),
-            LONGEST_LOOK.. => return Err(Fault::Broken(format!("its first line is longer than the limit of {} MiB", LONGEST_LOOK >> 20))),
+            TEXT_LOOK.. if head.bytes.iter().any(|byte| matches!(byte, b'\n' | 0)) => {
+                return Err(Fault::Unknown);
+            }
+            LONGEST_LOOK.. => {
+                return Err(Fault::Broken(format!(
+                    "its first line is longer than the limit of {} MiB",
+                    LONGEST_LOOK >> 20
+                )));
+            }
             _ => {}
         }
         source.look_further()?;

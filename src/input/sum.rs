@@ -155,7 +155,8 @@ fn read_one(
         let last_run = (format.read)(&mut source)?;
         (source.emit)(last_run)
     };
-    read().and_then(|()| if added { Ok(()) } else { Err(Fault::NoSamples) }).map_err(|fault| {
+    let outcome = read();
+    outcome.and(added.then_some(()).ok_or(Fault::NoSamples)).map_err(|fault| {
         let format = format_name.get().copied().filter(|_| matches!(fault, Fault::Broken(_)));
         InputError { input: input.name, format, fault }
     })

@@ -19,6 +19,7 @@ pub(crate) mod text;
 pub(crate) mod units;
 mod verdict;
 
+use crate::layout::LayoutError;
 pub use flame::{FlameOptions, FlamePicture, Palette};
 pub use graphviz::run_dot;
 pub use picture::{Picture, PictureOptions};
@@ -29,7 +30,7 @@ pub use scene::Scene;
 #[non_exhaustive]
 pub enum RenderError {
     #[error("{0}; raise --threshold or set --max-nodes")]
-    Layout(#[from] crate::layout::LayoutError),
+    Layout(#[from] LayoutError),
     #[error("{0}")]
     Failed(String),
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::FilterError;
-use crate::profile::{FunctionTable, Matcher, Matching, Profile};
+use crate::profile::{Builder, Direction, FunctionTable, Matcher, Matching, Metric, Profile};
 
 /// A weight that divides all others is taken for the sampling period from this size up.
 const SMALLEST_PERIOD: u64 = 1000;
@@ -53,10 +53,10 @@ pub(super) fn take_before(after: &mut Profile) -> Option<Profile> {
 
 impl Profile {
     fn without_costless(&self) -> Profile {
-        let mut builder = crate::profile::Builder::new(Default::default(), self.about.metrics.clone());
+        let mut builder = Builder::new(Default::default(), self.about.metrics.clone());
         let mut copies = Vec::with_capacity(self.arcs.len());
         let holders = self.context_ids().filter(|&id| self.columns[0].own[id] != 0.0);
-        let leads_to_cost = self.reach(crate::profile::Direction::Up, holders, |_| true);
+        let leads_to_cost = self.reach(Direction::Up, holders, |_| true);
         for arc in &self.arcs {
             let (parent, own) =
                 (arc.caller().map_or(arc.from, |from| copies[from]), self.columns[0].own[arc.to]);
@@ -86,8 +86,7 @@ impl Profile {
         };
         let runs = if self.about.averaged { self.about.runs as f64 } else { 1.0 };
         let weights = self.columns[self.about.metric].own.iter().map(|cost| (cost * runs).round() as u64);
-        let is_folded =
-            self.metric().aliases.iter().any(|alias| *alias == crate::profile::Metric::samples().name);
+        let is_folded = self.metric().aliases.iter().any(|alias| *alias == Metric::samples().name);
         is_folded
             .then(|| weights.fold(0, gcd))
             .filter(|&period| period >= SMALLEST_PERIOD)

@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::profile::{
-    Arc, ArcId, Context, ContextId, FunctionId, Moment, Nearest, Profile, Purpose, Reentry,
+    Arc, ArcId, Column, Context, ContextId, FunctionId, Moment, Nearest, Profile, Purpose, Reentry,
 };
 
 /// Marks the sites of the marked functions, which have to go with them.
@@ -72,7 +72,7 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
         }
         let measured =
             profile.context_ids().zip(&costs.outermost).filter(|&(id, _)| visible(id)).map(|(_, &cost)| cost);
-        copy.columns[column] = crate::profile::Column { own, flow, outermost: measured.collect() };
+        copy.columns[column] = Column { own, flow, outermost: measured.collect() };
     }
 
     let has_leftover = copy.columns.iter().any(|column| column.own[spare] != 0.0);

@@ -11,7 +11,7 @@ pub mod report;
 pub mod table;
 pub mod tree;
 
-use crate::profile::{Cost, Edge, Edges, FunctionId, Metric, Totals};
+use crate::profile::{Cost, Edge, Edges, FunctionId, Metric, Profile, Totals};
 use crate::transform::Study;
 
 /// A value now and, in a comparison, before.
@@ -210,7 +210,7 @@ impl Study {
         Some(Compared { now: metric, before })
     }
 
-    pub(crate) fn compared<'a, T>(&'a self, part: impl Fn(&'a crate::profile::Profile) -> T) -> Compared<T> {
+    pub(crate) fn compared<'a, T>(&'a self, part: impl Fn(&'a Profile) -> T) -> Compared<T> {
         Compared { now: part(self.profile()), before: self.base().map(part) }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Compared, Costs};
-use crate::profile::{ContextId, FunctionId, Profile};
+use crate::profile::{Column, ContextId, FunctionId, Profile};
 use crate::transform::Study;
 
 /// A function, as called by the chain of its ancestors.
@@ -95,7 +95,7 @@ impl CallTree {
                 let mut pair = [None; 2];
                 twins.iter().for_each(|&(_, number, id)| pair[number] = Some(id));
                 // In a tree, a context's one arc has its index.
-                let value = |list: fn(&crate::profile::Column) -> &Vec<f64>| {
+                let value = |list: fn(&Column) -> &Vec<f64>| {
                     let at = |side: &Profile, id: Option<ContextId>| {
                         id.map_or(0.0, |id| list(&side.columns[side.about.metric])[id])
                     };

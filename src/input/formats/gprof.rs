@@ -7,7 +7,7 @@ use crate::input::chunks::Lines;
 use crate::input::detect::Head;
 use crate::input::scan::{decimal, first_word, integer, last_word, rsplit_once, symbol};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Metric};
+use crate::profile::{Builder, ContextId, Function, Metric};
 
 const CYCLE_SWEEPS: usize = 200;
 
@@ -191,10 +191,8 @@ fn add_entries(builder: &mut Builder, entries: &BTreeMap<u64, Entry>) {
     {
         contexts.entry(row.index).or_insert_with(|| {
             let namesakes = *seen.entry(row.name).and_modify(|count| *count += 1).or_default();
-            let function = builder.function(crate::profile::Function {
-                column: (namesakes > 0).then_some(namesakes),
-                ..symbol(row.name)
-            });
+            let function = builder
+                .function(Function { column: (namesakes > 0).then_some(namesakes), ..symbol(row.name) });
             builder.shared(function, 0)
         });
     }

@@ -15,7 +15,7 @@ use crate::input::detect::Head;
 use crate::input::json::Number;
 use crate::input::scan::Cache;
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, Metric};
+use crate::profile::{Builder, ContextId, Function, FunctionId, Metric};
 
 /// Times are in microseconds. Ids may be numbers or strings.
 #[derive(Deserialize, Default)]
@@ -203,12 +203,7 @@ fn spans<'a>(mut events: Vec<&'a Event>, builder: &mut Builder) -> Vec<Span<'a>>
     spans
 }
 
-fn nest(
-    builder: &mut Builder,
-    functions: &mut Cache<crate::profile::FunctionId>,
-    thread: ContextId,
-    mut spans: Vec<Span>,
-) {
+fn nest(builder: &mut Builder, functions: &mut Cache<FunctionId>, thread: ContextId, mut spans: Vec<Span>) {
     spans.sort_by(|a, b| a.start.total_cmp(&b.start).then(b.end.total_cmp(&a.end)));
     let (mut tracer, mut ends) = (Tracer::new(thread, 0), Vec::new());
     for span in spans {

@@ -8,7 +8,7 @@ use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::{clip, counted, printable};
 use crate::render::units::{amount, count, percent, signed};
 use crate::render::{summary, verdict};
-use crate::view::diff::{Diff, Verdict};
+use crate::view::diff::{Basis, Diff, Verdict};
 use crate::view::graph::CallGraph;
 
 const TEXT: f64 = 13.0;
@@ -116,8 +116,7 @@ fn legend(graph: &CallGraph, arrows: &[Arrow]) -> Vec<(Swatch, String)> {
         None => vec![(fills(&HEAT, &[0.0, 0.25, 0.5, 0.75, 1.0]), "self cost".into())],
         Some(diff) => {
             let [more, less] = verdict::directions(graph.study.profile().metric().unit);
-            let same =
-                if diff.basis == crate::view::diff::Basis::Unknown { "unchanged" } else { "within noise" };
+            let same = if diff.basis == Basis::Unknown { "unchanged" } else { "within noise" };
             vec![
                 (fills(&SLOWER_FILL, &[0.3, 1.0]), more.into()),
                 (fills(&FASTER_FILL, &[0.3, 0.8]), less.into()),

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Report;
 use super::table::{Measure, Row, Table};
-use crate::profile::{Cost, FunctionId, Unit};
+use crate::profile::{Cost, Edge, FunctionId, Unit};
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{COOL, FAINT, HOT, WARM};
 use crate::render::text::{counted, printable};
@@ -171,7 +171,7 @@ impl<'a> Report<'a> {
                 metrics[0].of(id).inclusive().larger(),
                 is_estimated,
             );
-            let other = |row: Row, (index, edge): (usize, &Compared<crate::profile::Edge>)| {
+            let other = |row: Row, (index, edge): (usize, &Compared<Edge>)| {
                 row.figure(
                     measure(metrics, index, &printable(&metrics[index].metric().name), "weight"),
                     edge.map(|edge| Some(edge.weight)),

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 use super::table::{Measure, Row, Table};
+use crate::profile::{Edge, Metric, Unit};
 use crate::render::terminal::{FAINT, PLAIN};
 use crate::render::text::printable;
 use crate::render::units::{change, count, exact, pair};
@@ -30,8 +31,7 @@ impl<'a> Report<'a> {
                 .filter(|_| side.about.has_stacks)
         });
         let edges = costs.edges(|_| true, |_, _| true);
-        let occurs =
-            |edge: &crate::profile::Edge| edge.weight != 0.0 || edge.calls.is_some_and(|calls| calls > 0.0);
+        let occurs = |edge: &Edge| edge.weight != 0.0 || edge.calls.is_some_and(|calls| calls > 0.0);
         let edges_now =
             edges.values().filter(|edge| edge.before.is_none() || occurs(&edge.now)).count() as f64;
         let counts = [
@@ -62,13 +62,13 @@ impl<'a> Report<'a> {
             if number.now.is_some() {
                 report.preface.push(format!(
                     "{key:11}{}",
-                    pair(number.map(|number| number.unwrap_or(0.0)), crate::profile::Unit::Count)
+                    pair(number.map(|number| number.unwrap_or(0.0)), Unit::Count)
                 ));
             }
         }
         report.extras.extend(study.base().map(|_| ("before", before)));
 
-        let metric_row = |(index, metric): (usize, &crate::profile::Metric)| {
+        let metric_row = |(index, metric): (usize, &Metric)| {
             let columns = study.columns_of(index);
             let total = Compared {
                 now: study.profile().columns[index].total(),

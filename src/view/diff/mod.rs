@@ -9,6 +9,7 @@ use noise::{Noise, Quantity};
 
 use super::{Compared, Costs};
 use crate::profile::FunctionId;
+use crate::transform::Study;
 
 /// The chance that any function of an unchanged program is said to have changed.
 const FALSE_ALARM_RATE: f64 = 0.05;
@@ -130,7 +131,7 @@ impl Diff {
     }
 }
 
-impl crate::transform::Study {
+impl Study {
     /// The verdicts, if this is a comparison. Findings must reach `threshold`, in percent of the larger total.
     pub fn diff(&self, threshold: f64) -> Option<Diff> {
         self.base().and_then(|_| Diff::new(&Costs::new(self, threshold / 100.0), threshold / 100.0))

@@ -172,7 +172,10 @@ impl Parser {
         while let Some(line) = lines.find(|line| !is_comment(line)) {
             let is_title = std::mem::take(&mut at_start) && is_title(line, lines);
             let Some((stack, costs)) = split_line(line, weights).filter(|_| !is_title) else {
-                self.saw_one_column |= weights == Weights::BeforeAndAfter && line.contains(&b';') && split_line(line, Weights::One).is_some() && !lines.may_be_cut();
+                self.saw_one_column |= weights == Weights::BeforeAndAfter
+                    && line.contains(&b';')
+                    && split_line(line, Weights::One).is_some()
+                    && !lines.may_be_cut();
                 lines.skip_stray();
                 continue;
             };

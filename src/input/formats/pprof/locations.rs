@@ -1,5 +1,6 @@
 //! The functions at each of a profile's locations.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -49,7 +50,7 @@ impl Locations {
             });
             for (depth, line) in location.line.iter().rev().enumerate() {
                 let key = (line.function_id, location.mapping_id, depth > 0 && builder.detail.kinds);
-                if !interned.contains_key(&key) {
+                if let Entry::Vacant(vacancy) = interned.entry(key) {
                     let missing = || broken(format_args!("function {} is missing", line.function_id));
                     let record = functions.get(&line.function_id).ok_or_else(missing)?;
                     let name =
@@ -58,7 +59,7 @@ impl Locations {
                     function.line = u32::try_from(record.start_line).ok().filter(|&line| line > 0);
                     function.kind = if key.2 { Kind::Inlined } else { Kind::Plain };
                     let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
-                    interned.insert(key, (builder.function(function), drops));
+                    vacancy.insert((builder.function(function), drops));
                 }
                 let (function, drops) = interned[&key];
                 locations.frames.push((function, drops));

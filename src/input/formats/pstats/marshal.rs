@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::input::Fault;
 use crate::input::binary::Cursor;
+use crate::input::scan::decimal;
 
 /// Set on a tag whose value may be referred to later.
 const REMEMBERED: u8 = 0x80;
@@ -80,7 +81,7 @@ impl<'a> Parser<'a> {
             b'I' => Value::Number(i64::from_le_bytes(self.input.array()?) as f64),
             b'g' => Value::Number(f64::from_le_bytes(self.input.array()?)),
             b'y' => self.input.take(16).map(|_| Value::Nothing)?,
-            b'f' => crate::input::scan::decimal(self.bytes(true)?).map_or(Value::Nothing, Value::Number),
+            b'f' => decimal(self.bytes(true)?).map_or(Value::Nothing, Value::Number),
             b'l' => {
                 let count = self.integer()?;
                 let digits = self.input.take(2 * count.unsigned_abs() as usize)?.as_chunks().0;

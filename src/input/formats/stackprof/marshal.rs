@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::input::Fault;
 use crate::input::binary::Cursor;
+use crate::input::scan::decimal;
 use crate::profile::text;
 
 /// Version 4.8, then a hash.
@@ -111,9 +112,7 @@ impl<'a> Writer<'a> {
                     .then(|| digits.iter().rev().fold(0, |sum, &byte| sum << 8 | i128::from(byte)));
                 self.object(number.map(|number| Scalar::Integer(sign * number)));
             }
-            b'f' => self
-                .bytes()
-                .map(|digits| self.object(crate::input::scan::decimal(digits).map(Scalar::Float)))?,
+            b'f' => self.bytes().map(|digits| self.object(decimal(digits).map(Scalar::Float)))?,
             b'"' | b'c' | b'm' | b'M' => self.bytes().map(|bytes| self.object(Some(Scalar::Text(bytes))))?,
             b':' => {
                 let symbol = self.bytes()?;

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::json::{Key, Members};
+use crate::input::scan::integer;
 use crate::input::source::Source;
 use crate::profile::{Builder, ContextId, Function, FunctionId, Metric, Site, Unit};
 
@@ -97,10 +98,8 @@ fn add_stacks(
     functions: &HashMap<&[u8], FunctionId>,
     scales: &[f64],
 ) -> Result<(), Fault> {
-    let by_number: HashMap<u64, FunctionId> = functions
-        .iter()
-        .filter_map(|(id, &function)| Some((crate::input::scan::integer(id)?, function)))
-        .collect();
+    let by_number: HashMap<u64, FunctionId> =
+        functions.iter().filter_map(|(id, &function)| Some((integer(id)?, function))).collect();
     let length = raw.len();
     while let [depth, rest @ ..] = raw {
         let Some((ids, [count, rest @ ..])) = rest.split_at_checked(*depth as usize) else {
@@ -176,7 +175,7 @@ fn parts(builder: &mut Builder, context: ContextId, frame: &Frame) -> Result<Vec
     let mut rest = Part { context, own: frame.samples, share_of_calls: f64::from(called == 0.0) };
     let mut parts = Vec::new();
     for (Key(line), (all, own)) in &lines.0 {
-        let site = || Some(Site { guesses_callees, ..Site::at_line(crate::input::scan::integer(line)?)? });
+        let site = || Some(Site { guesses_callees, ..Site::at_line(integer(line)?)? });
         let share_of_calls = if all > own { (all - own) / called } else { 0.0 };
         parts.push(Part { context: builder.enter_site(context, site), own: *own, share_of_calls });
         rest.own -= own;

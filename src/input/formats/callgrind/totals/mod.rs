@@ -1,5 +1,7 @@
 //! Callgrind files that hold a total for each caller and callee.
 
+mod build;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
@@ -8,9 +10,11 @@ use super::sites::{ByPosition, Position, Positions};
 use super::{MAX_EVENTS, event_metric, split_reference};
 use crate::input::Fault;
 use crate::input::chunks::Lines;
-use crate::input::scan::{decimal, first_word, hexadecimal, integer, split_once, symbol};
+use crate::input::scan::{decimal, first_word, hexadecimal};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, Metric, text};
+use crate::profile::Builder;
+
+const CUT_SHORT: &str = "it is cut short, so some costs are missing";
 
 /// The names of one kind, with the numbers that the file gave them. Name 0 is the empty one.
 struct Names {
@@ -236,113 +240,5 @@ impl Parser {
             costs.by_metric[metric] += scale * cost(word).ok_or("a cost is not a number")?;
         }
         Ok(true)
-    }
-
-    fn build(mut self) -> Builder {
-        let is_cut = self.is_valgrind && !self.ended;
-        if is_cut || self.pending_calls.is_some() {
-            self.builder.warn(CUT_SHORT);
-        }
-        let contexts = self.place_functions();
-        let mut builder = self.builder;
-        let enter = |builder: &mut Builder, function: usize, at: Position| {
-            let is_elsewhere = self.functions.keys()[function].file != at.file;
-            builder.enter_site(contexts[function], || {
-                at.site(is_elsewhere.then(|| text(&self.files.names[at.file])))
-            })
-        };
-        for (function, costs) in self.functions.values().enumerate() {
-            for (at, costs) in costs.parts() {
-                let context = enter(&mut builder, function, at);
-                costs
-                    .by_metric
-                    .iter()
-                    .enumerate()
-                    .for_each(|(metric, &cost)| builder.add(context, metric, cost));
-            }
-        }
-        let calls = self.calls.iter().flat_map(|(&ends, call)| call.parts().map(move |part| (ends, part)));
-        for ((caller, callee), (at, call)) in calls {
-            let from = enter(&mut builder, caller, at);
-            let link = builder.link(from, contexts[callee]);
-            if !self.is_uncounted {
-                builder.add_link_calls(link, call.count);
-            }
-            for (metric, &cost) in call.by_metric.iter().enumerate() {
-                builder.add_flow(link, metric, cost);
-                // The callee's own block was lost, and this is all that is known of it.
-                if is_cut && self.functions[callee].count == 0.0 {
-                    builder.add(contexts[callee], metric, cost);
-                }
-            }
-        }
-        if let Some(wall) = Metric::wall().counterpart(&builder.metrics) {
-            builder.make_default(wall);
-        }
-        builder
-    }
-
-    fn function_at(&self, place: Place) -> Function {
-        let whole = &self.names.names[place.name];
-        let name =
-            if self.builder.detail.keep_recursion { whole } else { split_suffix(whole, self.is_valgrind).0 };
-        let function = symbol(if name.is_empty() { b"[unknown]" } else { name });
-        function.in_file(&self.files.names[place.file]).in_module(&self.objects.names[place.object])
-    }
-
-    /// The context of each function. Some writers leave out a callee's file, so a function that has
-    /// no block is taken for the only one of its name that has.
-    fn place_functions(&mut self) -> Vec<ContextId> {
-        let mut defined: HashMap<usize, Option<Place>> = HashMap::default();
-        for (&place, _) in self.functions.iter().filter(|(_, costs)| costs.count > 0.0) {
-            defined.entry(place.name).and_modify(|only| *only = None).or_insert(Some(place));
-        }
-        let split = |place: &Place| split_suffix(&self.names.names[place.name], self.is_valgrind);
-        let marks_recursion = self.functions.keys().any(|place| split(place).1 == Suffix::Deeper);
-        let mut contexts = Vec::with_capacity(self.functions.len());
-        for (&place, costs) in &self.functions {
-            let only = defined
-                .get(&place.name)
-                .copied()
-                .flatten()
-                .filter(|_| costs.count == 0.0 && !self.is_valgrind);
-            let place = only.unwrap_or(place);
-            let (_, suffix) = split(&place);
-            let keeps_name = self.builder.detail.keep_recursion || suffix == Suffix::None;
-            let function = self.builder.function(self.function_at(place));
-            let context = self.builder.shared(function, if keeps_name { 0 } else { place.name as u32 });
-            match suffix {
-                // One context pools all deeper levels, so on its own it enters itself.
-                Suffix::Deeper if keeps_name => {}
-                Suffix::Deeper => self.builder.add_outermost(context, 0, 0.0),
-                _ if marks_recursion => self.builder.mark_outermost(context),
-                _ => {}
-            }
-            contexts.push(context);
-        }
-        contexts
-    }
-}
-
-const CUT_SHORT: &str = "it is cut short, so some costs are missing";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Suffix {
-    None,
-    /// `f'2`: a recursion level.
-    Deeper,
-    /// `f'g'main`: its callers, from `--separate-callers`.
-    Callers,
-}
-
-fn split_suffix(name: &[u8], is_valgrind: bool) -> (&[u8], Suffix) {
-    // Rust lifetimes and Python's `<method 'read'>` have apostrophes too.
-    let starts_suffix = |&at: &usize| at > 0 && !b"<& (".contains(&name[at - 1]);
-    let Some(at) = memchr::memchr_iter(b'\'', name).find(starts_suffix) else { return (name, Suffix::None) };
-    let suffix = &name[at + 1..];
-    match integer(split_once(suffix, b"'").map_or(suffix, |(level, _)| level)) {
-        Some(_) => (&name[..at], Suffix::Deeper),
-        None if is_valgrind => (&name[..at], Suffix::Callers),
-        None => (name, Suffix::None),
     }
 }

@@ -1,70 +1,22 @@
-//! The commands that answer in text: top, path, peek, tree, find and info.
+//! The commands that list functions: top, find, path and peek.
 
 use clap::{Args, ValueEnum};
 
-use super::args::{Profiles, Shared, one_metric};
-use super::error::Error;
-use super::output::Format;
+use super::Common;
+use crate::cli::args::one_metric;
+use crate::cli::error::Error;
+use crate::cli::output::Format;
 use crate::profile::{Detail, Metric, MetricError};
-use crate::render::report::{Chains, Report, TreeMode};
+use crate::render::report::Report;
 use crate::transform::{FilterError, Pattern, Study};
 use crate::view::Costs;
 use crate::view::diff::Diff;
-use crate::view::graph::GraphOptions;
 use crate::view::path::critical_path;
 use crate::view::peek::Peek;
 use crate::view::table::Order;
-use crate::view::tree::CallTree;
 
 const TABLE_FORMATS: [Format; 3] = [Format::Text, Format::Json, Format::Csv];
 const DEFAULT_ROWS: usize = 40;
-
-/// What every report takes.
-#[derive(Args)]
-struct Common {
-    #[command(flatten)]
-    profiles: Profiles,
-    #[command(flatten)]
-    shared: Shared,
-    /// Do not shorten names to fit the terminal
-    #[arg(long, help_heading = "Output")]
-    full_names: bool,
-}
-
-impl Common {
-    fn study(&self, formats: &[Format], detail: Detail) -> Result<(Format, &'static Study), Error> {
-        let format = self.shared.output.choose(formats)?;
-        // The process ends soon, and freeing a large profile takes longer than reporting on it.
-        Ok((format, Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?))))
-    }
-
-    /// The threshold as a share, with its usual default.
-    fn threshold(&self) -> f64 {
-        GraphOptions { threshold: self.shared.threshold, ..GraphOptions::default() }.threshold() / 100.0
-    }
-
-    /// The threshold as a share, for reports that show everything by default.
-    fn given_threshold(&self) -> f64 {
-        self.shared.threshold.unwrap_or(0.0) / 100.0
-    }
-
-    fn terminal(&self) -> crate::render::terminal::Terminal {
-        let mut terminal = self.shared.output.terminal();
-        terminal.width.take_if(|_| self.full_names);
-        terminal
-    }
-
-    fn write(&self, format: Format, report: &Report) -> Result<(), Error> {
-        self.shared.output.write(
-            format,
-            match format {
-                Format::Json => report.to_json(),
-                Format::Csv => report.to_csv(),
-                _ => report.to_text(self.terminal()),
-            },
-        )
-    }
-}
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Sort {
@@ -122,7 +74,7 @@ Examples:
   calldot top run.xhprof
   calldot top run.xhprof --sort calls -n 10 --metrics cpu,memory
   calldot top after.folded --base before.folded -T csv")]
-pub(super) struct TopCommand {
+pub(in crate::cli) struct TopCommand {
     /// The order of the rows; in a comparison, by the size of the change
     #[arg(long, value_name = "KEY", default_value = "self")]
     sort: Sort,
@@ -164,7 +116,7 @@ impl TopCommand {
 Examples:
   calldot find parse run.xhprof
   calldot find 're:^Twig.*Visitor' run.xhprof --sort total")]
-pub(super) struct FindCommand {
+pub(in crate::cli) struct FindCommand {
     /// A part of a name in any letter case, or re:EXPRESSION
     text: String,
     /// The order of the rows
@@ -201,7 +153,7 @@ impl FindCommand {
 Examples:
   calldot path run.xhprof
   calldot path after.pb.gz --base before.pb.gz")]
-pub(super) struct PathCommand {
+pub(in crate::cli) struct PathCommand {
     #[command(flatten)]
     common: Common,
 }
@@ -223,7 +175,7 @@ impl PathCommand {
 Examples:
   calldot peek formatPrice run.xhprof
   calldot peek formatPrice after.xhprof --base before.xhprof")]
-pub(super) struct PeekCommand {
+pub(in crate::cli) struct PeekCommand {
     function: String,
     /// Further metrics to show [default: all]
     #[arg(
@@ -246,82 +198,5 @@ impl PeekCommand {
             format,
             &Report::peek(&metrics, &Peek::new(&metrics, function, self.common.given_threshold())),
         )
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Mode {
-    /// Branches, with shares of the total
-    Graph,
-    /// Branches, with shares of their parent
-    Fractal,
-    /// Each whole chain, a frame a line
-    Flat,
-    /// Each whole chain on one line
-    Folded,
-}
-
-/// Print call chains, as perf report does
-///
-/// Writes text or json.
-#[derive(Args)]
-#[command(after_help = "\
-Examples:
-  calldot tree perf.data --percent-limit 2
-  calldot tree perf.data --callers --mode fractal
-  calldot tree cpu.pb.gz --root main.parse --mode flat")]
-pub(super) struct TreeCommand {
-    #[arg(long, value_name = "MODE", default_value = "graph")]
-    mode: Mode,
-    /// Start at each hot function, and go up through its callers
-    #[arg(long)]
-    callers: bool,
-    #[command(flatten)]
-    common: Common,
-}
-
-impl TreeCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&[Format::Text, Format::Json], one_metric())?;
-        let threshold = self.common.threshold();
-        let tree = if self.callers {
-            CallTree::of_callers(study, threshold)
-        } else {
-            CallTree::new(study, threshold)
-        };
-        let mode = match self.mode {
-            Mode::Graph => TreeMode::Graph,
-            Mode::Fractal => TreeMode::Fractal,
-            Mode::Flat => TreeMode::Flat,
-            Mode::Folded => TreeMode::Folded,
-        };
-        let floor = threshold * study.compared(|side| side.total()).larger();
-        let chains = Chains { study, tree: tree.changed_by(floor), mode, floor };
-        self.common.shared.output.write(
-            format,
-            if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal()) },
-        )
-    }
-}
-
-/// Describe a profile: format, metrics, totals, threads and warnings
-///
-/// Writes text or json.
-#[derive(Args)]
-#[command(after_help = "\
-Examples:
-  calldot info perf.data
-  calldot info runs/ -T json")]
-pub(super) struct InfoCommand {
-    #[command(flatten)]
-    common: Common,
-}
-
-impl InfoCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self
-            .common
-            .study(&[Format::Text, Format::Json], Detail { threads: true, ..Detail::default() })?;
-        self.common.write(format, &Report::info(&Costs::new(study, 1.0), format == Format::Json))
     }
 }

@@ -1,0 +1,87 @@
+//! The commands that answer in text: top, path, peek, tree, find and info.
+
+mod functions;
+mod tree;
+
+use clap::Args;
+pub(super) use functions::{FindCommand, PathCommand, PeekCommand, TopCommand};
+pub(super) use tree::TreeCommand;
+
+use super::args::{Profiles, Shared};
+use super::error::Error;
+use super::output::Format;
+use crate::profile::Detail;
+use crate::render::report::Report;
+use crate::render::terminal::Terminal;
+use crate::transform::Study;
+use crate::view::Costs;
+use crate::view::graph::GraphOptions;
+
+/// What every report takes.
+#[derive(Args)]
+struct Common {
+    #[command(flatten)]
+    profiles: Profiles,
+    #[command(flatten)]
+    shared: Shared,
+    /// Do not shorten names to fit the terminal
+    #[arg(long, help_heading = "Output")]
+    full_names: bool,
+}
+
+impl Common {
+    fn study(&self, formats: &[Format], detail: Detail) -> Result<(Format, &'static Study), Error> {
+        let format = self.shared.output.choose(formats)?;
+        // The process ends soon, and freeing a large profile takes longer than reporting on it.
+        Ok((format, Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?))))
+    }
+
+    /// The threshold as a share, with its usual default.
+    fn threshold(&self) -> f64 {
+        GraphOptions { threshold: self.shared.threshold, ..GraphOptions::default() }.threshold() / 100.0
+    }
+
+    /// The threshold as a share, for reports that show everything by default.
+    fn given_threshold(&self) -> f64 {
+        self.shared.threshold.unwrap_or(0.0) / 100.0
+    }
+
+    fn terminal(&self) -> Terminal {
+        let mut terminal = self.shared.output.terminal();
+        terminal.width.take_if(|_| self.full_names);
+        terminal
+    }
+
+    fn write(&self, format: Format, report: &Report) -> Result<(), Error> {
+        self.shared.output.write(
+            format,
+            match format {
+                Format::Json => report.to_json(),
+                Format::Csv => report.to_csv(),
+                _ => report.to_text(self.terminal()),
+            },
+        )
+    }
+}
+
+/// Describe a profile: format, metrics, totals, threads and warnings
+///
+/// Writes text or json.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  calldot info perf.data
+  calldot info runs/ -T json")]
+pub(super) struct InfoCommand {
+    #[command(flatten)]
+    common: Common,
+}
+
+impl InfoCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let (format, study) = self
+            .common
+            .study(&[Format::Text, Format::Json], Detail { threads: true, ..Detail::default() })?;
+        self.common.write(format, &Report::info(&Costs::new(study, 1.0), format == Format::Json))
+    }
+}

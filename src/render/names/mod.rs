@@ -1,0 +1,160 @@
+//! Shortening names by their structure.
+
+mod split;
+
+use foldhash::HashMap;
+use split::split;
+
+use super::text::{clip, printable};
+use crate::profile::{Function, file_name};
+
+const LONGEST_NAME: usize = 38;
+const LONGEST_SCOPE: usize = 30;
+/// A function's own short name, and the class, module or file that it is in.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ShortName {
+    pub scope: String,
+    pub name: String,
+    /// What stands between the two in the whole name, if the scope is part of that.
+    joint: Option<&'static str>,
+}
+
+impl ShortName {
+    pub fn of(function: &Function) -> Self {
+        let (scope, name) = split(&short_hashes(&printable(&function.name)));
+        let is_nameless = name.starts_with(['(', '<', '{']);
+        let line = function.line.filter(|_| is_nameless).map(|line| format!(":{line}")).unwrap_or_default();
+        let file = function.file.as_deref().map(|file| telling_part(file) + &line);
+        let place = file.or(function.module.as_deref().map(module_label));
+        let ends_whole =
+            |joint: &&str| !scope.is_empty() && function.name.contains(&format!("{joint}{name}"));
+        let joint = ["::", "->", "\\", "#", "."].into_iter().find(ends_whole);
+        let scope = if scope.is_empty() { printable(&place.unwrap_or_default()).into() } else { scope };
+        Self { scope: clip(&scope, LONGEST_SCOPE), name: clip(&name, LONGEST_NAME), joint }
+    }
+
+    /// Names for one picture, no two of them alike.
+    pub fn distinct(functions: &[&Function], in_full: bool) -> Vec<Self> {
+        let place = |function: &Function| printable(&function.place().unwrap_or_default()).into_owned();
+        let full = |function: &Function| Self {
+            scope: place(function),
+            name: printable(&function.name).into(),
+            joint: None,
+        };
+        let mut names: Vec<Self> = functions
+            .iter()
+            .map(|function| if in_full { full(function) } else { Self::of(function) })
+            .collect();
+        for group in namesakes(&names) {
+            let whole: Vec<String> =
+                group.iter().map(|&index| printable(&functions[index].name).into()).collect();
+            let places: Vec<String> = group.iter().map(|&index| place(functions[index])).collect();
+            let by_place = whole.iter().all(|name| *name == whole[0]);
+            for (&index, difference) in group.iter().zip(differences(if by_place { &places } else { &whole }))
+            {
+                let ShortName { scope, joint, .. } = &mut names[index];
+                *joint = None;
+                *scope = if scope.is_empty() || difference.contains(&*scope) {
+                    difference
+                } else {
+                    format!("{scope} {difference}").trim_end().into()
+                };
+            }
+        }
+        for group in namesakes(&names) {
+            group.iter().zip(1..).for_each(|(&index, number)| names[index].name += &format!(" #{number}"));
+        }
+        names
+    }
+
+    /// On one line, as in `Shop\Pricing::formatPrice` or `setup (net.c)`.
+    pub fn inline(&self) -> String {
+        match self.joint {
+            Some(joint) => format!("{}{joint}{}", self.scope, self.name),
+            None if self.scope.is_empty() => self.name.clone(),
+            None => format!("{} ({})", self.name, self.scope),
+        }
+    }
+}
+
+fn namesakes(names: &[ShortName]) -> Vec<Vec<usize>> {
+    let mut groups: HashMap<[&str; 2], Vec<usize>> = HashMap::default();
+    names
+        .iter()
+        .enumerate()
+        .for_each(|(index, name)| groups.entry([&name.scope, &name.name]).or_default().push(index));
+    groups.into_values().filter(|group| group.len() > 1).collect()
+}
+
+/// The words in which some texts differ.
+fn differences(texts: &[String]) -> Vec<String> {
+    let words: Vec<Vec<&str>> = texts
+        .iter()
+        .map(|text| text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').collect())
+        .collect();
+    let shortest = words.iter().map(Vec::len).min().unwrap_or(0);
+    let start = (0..shortest).take_while(|&at| words.iter().all(|list| list[at] == words[0][at])).count();
+    let end = (1..=shortest - start)
+        .take_while(|&back| {
+            words.iter().all(|list| list[list.len() - back] == words[0][words[0].len() - back])
+        })
+        .count();
+    let middle = |list: &Vec<&str>| {
+        list[start..list.len() - end].concat().trim_matches([':', ',', ' ', '/', '\\', ')', '>']).to_string()
+    };
+    words.iter().map(|list| clip(&middle(list), 24)).collect()
+}
+
+fn module_label(module: &str) -> String {
+    if module.starts_with("[kernel") { "kernel" } else { file_name(module).trim_matches(['[', ']']) }.into()
+}
+
+/// Six digits tell the hashes in generated names apart as well as 32 or 64 do.
+fn short_hashes(name: &str) -> String {
+    let words = name.split_inclusive(|c: char| !c.is_ascii_hexdigit());
+    let shorten = |word: &str| match word.trim_end_matches(|c: char| !c.is_ascii_hexdigit()).len() {
+        digits @ 24.. => format!("{}…{}", &word[..6], &word[digits..]),
+        _ => word.into(),
+    };
+    words.map(shorten).collect()
+}
+
+/// A file's name, with its folder where the name alone says nothing.
+fn telling_part(path: &str) -> String {
+    let name = file_name(path);
+    let folder = file_name(&path[..path.rfind(name).unwrap_or(0)]);
+    let is_generic = ["index.", "__init__.", "__main__.", "mod.", "lib.", "main."]
+        .iter()
+        .any(|stem| name.starts_with(stem));
+    if is_generic && !folder.is_empty() { format!("{folder}/{name}") } else { name.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn namesakes_show_how_they_differ() {
+        let functions = [
+            Function::named("Slot<int>::fire"),
+            Function::named("Slot<char>::fire"),
+            Function::named("setup").in_file("net/a.c"),
+            Function::named("setup").in_file("gui/a.c"),
+        ];
+        let names = ShortName::distinct(&functions.each_ref(), false);
+        assert_eq!(
+            names.iter().map(ShortName::inline).collect::<Vec<_>>(),
+            ["fire (Slot int)", "fire (Slot char)", "setup (a.c net)", "setup (a.c gui)"]
+        );
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded(512))]
+        #[test]
+        fn labels_are_never_empty_or_equal(names in proptest::collection::hash_set("(operator|[ab<>():.é# *\\[\\]-]| as ){1,9}", 1..8)) {
+            let functions: Vec<Function> = names.iter().map(Function::named).collect();
+            let labels = ShortName::distinct(&functions.iter().collect::<Vec<_>>(), false);
+            proptest::prop_assert!(namesakes(&labels).is_empty() && labels.iter().all(|label| !label.name.is_empty()), "{labels:?}");
+        }
+    }
+}
