@@ -31,7 +31,7 @@ struct Painter<'a> {
     quotes: BTreeMap<&'a SourceLine, String>,
     /// The size of the hottest block.
     hottest: f64,
-    /// Blocks that cost less are shortened.
+    /// Blocks with a smaller share are shortened.
     least: f64,
 }
 
@@ -58,13 +58,12 @@ impl Listing<'_> {
         });
         let is_long =
             self.routines.iter().map(|routine| routine.steps.len()).sum::<usize>() > WRITTEN_IN_FULL;
-        let least = style.threshold.map(|share| share * self.whole.inclusive.larger());
         let painter = Painter {
             listing: self,
             style,
             quotes: self.quotes(folders),
             hottest: sizes.fold(f64::MIN_POSITIVE, f64::max),
-            least: least.unwrap_or(if is_long { f64::MIN_POSITIVE } else { 0.0 }),
+            least: style.threshold.unwrap_or(if is_long { f64::MIN_POSITIVE } else { 0.0 }),
         };
         let (mut boxes, mut arrows) = (Vec::new(), Vec::new());
         for (routine, graph) in &graphs {
@@ -110,7 +109,8 @@ impl Painter<'_> {
             (CODE_TEXT + 4.0 * heat).round(),
             if heat > 0.0 { INK } else { SOFT_INK },
         )];
-        let is_cold = steps.iter().map(Step::size).sum::<f64>() < self.least && steps.len() > 2;
+        let is_cold =
+            steps.iter().map(|step| self.listing.share(step)).sum::<f64>() < self.least && steps.len() > 2;
         let hidden = if is_cold { steps.len() - 1 } else { 0 };
         lines.extend(is_cold.then(|| {
             Text::plain(format!("… {}", counted(hidden as f64, "instruction")), SMALL_TEXT, FAINT_INK)
@@ -148,8 +148,10 @@ impl Painter<'_> {
         let operands = clip(&(routine.operands(step, self.style) + &comment), LONGEST_LINE);
         let cells = format!("{}\t{}\t{operands}", self.figure(step.own), step.instruction.mnemonic);
         let bold = step.own.size() > HOT_SHARE * self.listing.own.larger();
-        let code =
-            Text { bold, ..Text::plain(cells, CODE_TEXT, if step.size() > 0.0 { INK } else { SOFT_INK }) };
+        let code = Text {
+            bold,
+            ..Text::plain(cells, CODE_TEXT, if self.listing.share(step) > 0.0 { INK } else { SOFT_INK })
+        };
         let called = self
             .listing
             .called(step, self.style)

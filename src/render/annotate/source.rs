@@ -170,7 +170,7 @@ impl Writer<'_> {
         let words = match after.zip(before).map(|(after, before)| before - after - 1) {
             Some(0) => return,
             Some(count) if section.source.is_ok() => counted(count.into(), "line"),
-            _ if own.larger() > 0.0 => counted(folded().count() as f64, "line"),
+            _ if own.larger() > 0.0 => counted(folded().count() as f64, "line") + " with a cost",
             _ => return,
         };
         sheet.push(

@@ -36,13 +36,16 @@ impl Step {
         let name = self.mentions.as_ref().filter(|_| self.instruction.target.is_none())?;
         Some(format!("# {}", style.name(name)))
     }
-
-    pub(super) fn size(&self) -> f64 {
-        self.own.larger() + self.called.larger()
-    }
 }
 
 impl Listing<'_> {
+    /// What thresholds go by: a step's share of the self cost, or its calls' share of the function if that is more.
+    pub(super) fn share(&self, step: &Step) -> f64 {
+        let share = |part: f64, whole: f64| if part == 0.0 { 0.0 } else { part / whole };
+        share(step.own.larger(), self.own.larger())
+            .max(share(step.called.larger(), self.whole.inclusive.larger()))
+    }
+
     /// What a step's calls cost: `12 ms in 705 calls`, or by callee where the instruction does not name it.
     pub(super) fn called(&self, step: &Step, style: &AnnotationStyle) -> Option<String> {
         let cost = |cost| format!("{}{}", about(step.estimated), change(cost, self.subject.unit()));

@@ -6,6 +6,9 @@ use super::Subject;
 use crate::profile::{Context, Cost, Edge, Edges, FunctionId, Profile, Reentry, Totals};
 use crate::view::Compared;
 
+/// A line with less than this share of its function is seldom on the stack twice, so its calls are simply added.
+const SMALLEST_SOLVED: f64 = 0.1;
+
 /// What a line, an instruction or the whole function cost.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Spot {
@@ -79,8 +82,10 @@ impl Subject<'_> {
 
     fn group(&self, side: &Profile, leader_of: &[Option<FunctionId>]) -> Grouped {
         // Without stacks, a cycle does not prove recursion, and the profiler may have seen that there was none.
-        let may_recur = side.about.has_stacks
-            || Totals::solving(side, side.about.metric, |_, _| false).costs[self.id].recursive;
+        let function = (!side.about.has_stacks)
+            .then(|| Totals::solving(side, side.about.metric, |_, _| false).costs[self.id]);
+        let may_recur = function.is_none_or(|function| function.recursive);
+        let floor = function.map_or(0.0, |function| SMALLEST_SOLVED * function.inclusive.abs());
         let (mut grouped, mut is_shared_out) = (side.clone(), false);
         for context in &mut grouped.contexts {
             if let Some(leader) = leader_of[context.function] {
@@ -96,8 +101,8 @@ impl Subject<'_> {
             members.for_each(|&member| is_in_cycle[grouped.contexts[member].function] = true);
         }
         let is_part = |id: FunctionId| id == self.id || leader_of[id].is_some();
-        let totals = Totals::solving(&grouped, grouped.about.metric, |id, _| {
-            id == self.id || (is_part(id) && is_in_cycle[id])
+        let totals = Totals::solving(&grouped, grouped.about.metric, |id, bound| {
+            id == self.id || (is_part(id) && is_in_cycle[id] && bound >= floor)
         });
         let edges = grouped.edges(&totals, |_| true, |from, to| is_part(from) && leader_of[to].is_none());
         Grouped { totals, edges, is_shared_out, is_in_cycle, has_stacks: side.about.has_stacks }

@@ -28,7 +28,7 @@ impl Listing<'_> {
             let place = format!("  {:#x} in {}", routine.start(), self.binary.display());
             let title = vec![(printable(&routine.name).into(), STRONG), (printable(&place).into(), FAINT)];
             let mut sheet = Sheet::new(columns, title);
-            let warm = routine.warm(style.threshold.map(|share| share * self.whole.inclusive.larger()));
+            let warm = self.warm(routine, style.threshold.unwrap_or(0.0));
             let page = Page::new(routine, style, &warm);
             page.write(
                 &mut sheet,
@@ -88,16 +88,14 @@ impl Listing<'_> {
             .map(|called| (called, style_of(step.called, self.whole.inclusive.larger())));
         (style_of(step.own, self.own.larger()), called)
     }
-}
 
-impl Routine {
-    /// For each step, whether it is near one that costs at least `least`.
-    fn warm(&self, least: Option<f64>) -> Vec<bool> {
-        let least = least.unwrap_or(0.0);
+    /// For each step, whether it is near one whose share is at least `least`.
+    fn warm(&self, routine: &Routine, least: f64) -> Vec<bool> {
         let is_near = |index: usize| {
-            let near = &self.steps[index.saturating_sub(CONTEXT)..self.steps.len().min(index + CONTEXT + 1)];
-            near.iter().any(|step| step.size() >= least)
+            let near =
+                &routine.steps[index.saturating_sub(CONTEXT)..routine.steps.len().min(index + CONTEXT + 1)];
+            near.iter().any(|step| self.share(step) >= least)
         };
-        (0..self.steps.len()).map(is_near).collect()
+        (0..routine.steps.len()).map(is_near).collect()
     }
 }
