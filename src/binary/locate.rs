@@ -15,6 +15,7 @@ const PAGE: u64 = 4096;
 pub(crate) struct Located<'a> {
     /// A byte of its instruction, as the linker numbered them.
     pub address: u64,
+    #[cfg_attr(not(any(feature = "disassembly", test)), expect(dead_code))]
     pub symbol: Symbol<'a>,
     /// Whether the symbol is another function, into which this one was inlined.
     pub is_inlined: bool,

@@ -136,6 +136,7 @@ impl AnnotateCommand {
         format: Format,
     ) -> Result<Vec<u8>, Error> {
         use crate::binary::code::Syntax;
+        use crate::render::RenderError;
         use crate::view::annotate::listing::{Listing, ListingOptions};
 
         let syntax = if self.intel { Syntax::Intel } else { Syntax::Att };
@@ -156,9 +157,16 @@ impl AnnotateCommand {
         match format {
             Format::Text => Ok(listing.to_text(&style, folders, self.terminal()).into()),
             Format::Json => Ok(listing.to_json().into()),
-            _ => self
-                .drawing
-                .picture(&listing.to_picture(&style, folders, self.drawing.canvas.title.as_deref()), format),
+            _ => {
+                let picture = listing.to_picture(&style, folders, self.drawing.canvas.title.as_deref());
+                // The call graph's advice, to prune it, does not apply to blocks.
+                self.drawing.picture(&picture, format).map_err(|error| match error {
+                    Error::Render(RenderError::Layout(error)) => {
+                        Error::Other(format!("{error}; use -T text"))
+                    }
+                    other => other,
+                })
+            }
         }
     }
 }

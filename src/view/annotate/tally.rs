@@ -174,8 +174,11 @@ mod tests {
     use super::*;
     use crate::{Detail, Filters, ReadOptions, Study};
 
-    /// Frames are a function from 0 to 3 and a line. Function 0 is annotated, 1 may be hidden, and 2 the focus.
-    fn stacks() -> impl Strategy<Value = Vec<(Vec<(u8, u32)>, u32)>> {
+    /// A function from 0 to 3, and a line.
+    type Frame = (u8, u32);
+
+    /// Function 0 is annotated, 1 may be hidden, and 2 the focus.
+    fn stacks() -> impl Strategy<Value = Vec<(Vec<Frame>, u32)>> {
         prop::collection::vec((prop::collection::vec((0..4u8, 1..4u32), 1..8), 1..9u32), 0..12)
     }
 
@@ -185,7 +188,7 @@ mod tests {
         #[test]
         fn lines_cost_what_counting_the_stacks_gives(mut stacks in stacks(), hides: bool, focuses: bool) {
             stacks.push((vec![(0, 1), (1, 1), (2, 1)], 1));
-            let fold = |(frames, weight): &(Vec<(u8, u32)>, u32)| {
+            let fold = |(frames, weight): &(Vec<Frame>, u32)| {
                 let frames: Vec<String> = frames.iter().map(|(function, line)| format!("f{function} (a.py:{line})")).collect();
                 format!("{} {weight}\n", frames.join(";"))
             };
@@ -199,7 +202,7 @@ mod tests {
 
             stacks.retain(|(frames, _)| !focuses || frames.iter().any(|frame| frame.0 == 2));
             stacks.iter_mut().for_each(|(frames, _)| frames.retain(|frame| !hides || frame.0 != 1));
-            let sum = |counts: &dyn Fn(&[(u8, u32)]) -> bool| {
+            let sum = |counts: &dyn Fn(&[Frame]) -> bool| {
                 f64::from(stacks.iter().filter(|(frames, _)| counts(frames)).map(|(_, weight)| weight).sum::<u32>())
             };
             for line in 1..4 {
@@ -208,7 +211,7 @@ mod tests {
                 prop_assert_eq!(spot.inclusive.now, sum(&|frames| frames.contains(&(0, line))));
                 for callee in 0..4 {
                     let is_it = |call: &&Callee| study.profile().function(call.function).name == format!("f{callee}");
-                    let calls = |frames: &[(u8, u32)]| frames.windows(2).any(|pair| pair[0] == (0, line) && pair[1].0 == callee);
+                    let calls = |frames: &[Frame]| frames.windows(2).any(|pair| pair[0] == (0, line) && pair[1].0 == callee);
                     prop_assert_eq!(spot.callees.iter().find(is_it).map_or(0.0, |call| call.edge.now.weight), sum(&calls));
                 }
             }
