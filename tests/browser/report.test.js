@@ -38,28 +38,40 @@ test("a click on a node lights up its neighbours and opens its report", async ()
 test("the graph pans, zooms and fits", async () => {
   const page = await jobs();
   await settle(page);
-  const box = async () =>
-    Object.values(await node(page, "crunch").evaluate((element) => element.getBoundingClientRect().toJSON()))
-      .slice(0, 4)
-      .map(Math.round);
-  const [x, y, width, height] = await box();
-  await page.mouse.move(x + 20, y + 20);
+  /** Where the graph's origin is on the canvas, and its scale in percent. */
+  const place = () =>
+    page.locator(".content").evaluate((content) => {
+      const { e: x, f: y, a: scale } = content.getCTM();
+      return [x, y, 100 * scale];
+    });
+  const isAt = async (expected) => {
+    const actual = await place();
+    assert.ok(
+      actual.every((value, index) => Math.abs(value - expected[index]) < 1),
+      `${actual} is not ${expected}`,
+    );
+  };
+  const [x, y, scale] = await place();
+  const grip = await node(page, "crunch").boundingBox();
+  await page.mouse.move(grip.x + 20, grip.y + 20);
   await page.mouse.down();
-  await page.mouse.move(x + 70, y - 10, { steps: 3 });
+  await page.mouse.move(grip.x + 70, grip.y - 10, { steps: 3 });
   await page.mouse.up();
-  assert.deepEqual(await box(), [x + 50, y - 30, width, height]);
+  await isAt([x + 50, y - 30, scale]);
   assert.deepEqual(await nodeNames(page, ".selected"), [], "a drag is not a click");
 
   await page.getByLabel("Zoom in").click();
-  assert.ok(Math.abs((await box())[2] - 1.3 * width) < 2);
-  await page.mouse.move(300, 300);
-  await page.keyboard.down("Control");
-  await page.mouse.wheel(0, 100);
-  await page.keyboard.up("Control");
-  await page.waitForFunction(() => document.querySelector(".content").getCTM().a < 1.2);
-  assert.equal((await box())[2], width);
+  assert.ok((await place())[2] > 1.2 * scale);
   await page.getByRole("button", { name: "Fit" }).click();
-  assert.deepEqual(await box(), [x, y, width, height]);
+  await isAt([x, y, scale]);
+
+  // The point under the pointer stays where it is.
+  const canvas = await page.locator(".canvas").boundingBox();
+  await page.mouse.move(canvas.x + 100, canvas.y + 100);
+  await page.keyboard.down("Control");
+  await page.mouse.wheel(0, -100);
+  await page.waitForFunction((least) => document.querySelector(".content").getCTM().a > least, 0.012 * scale);
+  await isAt([100 + 1.3 * (x - 100), 100 + 1.3 * (y - 100), 1.3 * scale]);
 });
 
 test("a search shows in every view as it is typed", async () => {
