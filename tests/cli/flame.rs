@@ -157,15 +157,15 @@ fn a_comparison_colours_by_inclusive_change_and_keeps_what_vanished() {
     assert_eq!(
         seen,
         [
-            ("top (100 → 100 (0) samples, 0%)", 0),
-            ("new_path (0 → 10 (+10) samples, new)", 1),
-            ("inner (0 → 10 (+10) samples, new)", 1),
-            ("old_path (40 → 0 (-40) samples, gone)", -1),
+            ("top (100 → 100 samples, 0, 0%)", 0),
+            ("new_path (0 → 10 samples, +10, new)", 1),
+            ("inner (0 → 10 samples, +10, new)", 1),
+            ("old_path (40 → 0 samples, -40, gone)", -1),
             // It has no self cost in either run.
-            ("stage (20 → 50 (+30) samples, +150%)", 1),
-            ("step_a (10 → 25 (+15) samples, +150%)", 1),
-            ("step_b (10 → 25 (+15) samples, +150%)", 1),
-            ("steady (40 → 40 (0) samples, 0%)", 0),
+            ("stage (20 → 50 samples, +30, +150%)", 1),
+            ("step_a (10 → 25 samples, +15, +150%)", 1),
+            ("step_b (10 → 25 samples, +15, +150%)", 1),
+            ("steady (40 → 40 samples, 0, 0%)", 0),
         ]
     );
     assert_eq!((compared[2].width, compared[4].width), (59.0, 236.0));

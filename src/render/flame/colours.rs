@@ -56,10 +56,9 @@ impl Hue {
     }
 }
 
-/// What a frame's colour says of it.
+/// What a frame's colour says of it, in the legend's order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Class {
-    Plain,
     /// Code in the language that the palette is named for.
     Language,
     Cpp,
@@ -67,6 +66,7 @@ pub(super) enum Class {
     Inlined,
     Kernel,
     Waker,
+    Plain,
 }
 
 /// Off-CPU stacks have these between their user, kernel and waker parts.

@@ -58,18 +58,23 @@ impl FlamePicture<'_> {
         let notes = self.options.notes.iter().map(|notes| format!("<desc>{}</desc>\n", xml(notes)));
         let name_type = &printable(&self.options.name_type);
         scene.to_svg_with(&format!(
-            "{}<style><![CDATA[\n{SHARED_STYLE}{}]]></style>\n{}<script><![CDATA[\n\"use strict\";\n{{\n{SHARED_SCRIPT}{}}}\n]]></script>\n",
+            "{}<style><![CDATA[\n{SHARED_STYLE}{}.frames {{ --seam: {}; }}\n]]></style>\n{}<script><![CDATA[\n\"use strict\";\n{{\n{SHARED_SCRIPT}{}}}\n]]></script>\n",
             notes.collect::<String>(),
             include_str!("standalone.css"),
+            self.background(),
             data_element(&Standalone { flame: &data, area, name_type }),
             include_str!("standalone.js"),
         ))
     }
 
+    fn background(&self) -> Colour {
+        Colour(self.options.background & Colour::WHITE.0)
+    }
+
     fn scene(&self, data: &FlameData) -> (Scene, Area) {
         let (options, header) = (self.options, self.header());
         let (mut heading, heading_end) = header.draw_at(MARGIN);
-        let background = Colour(options.background & Colour::WHITE.0);
+        let background = self.background();
         lighten_if_dark(&mut heading, background);
         let area = Area {
             left: MARGIN,
@@ -104,7 +109,7 @@ impl FlamePicture<'_> {
         );
         let outline = (rect.width >= NARROWEST_OUTLINED).then(|| match look.outline {
             Some(colour) => Stroke { colour, width: 0.8, dashed: status(frame.cost) == Status::Gone },
-            None => Stroke::solid(Colour::WHITE, 0.5),
+            None => Stroke::solid(self.background(), 0.5),
         });
         let radius = if outline.is_some() { 2.0 } else { 0.0 };
         let mut items = vec![Item::Box { rect, radius, fill: Some(*data.fills.get(fill)), outline }];

@@ -65,6 +65,8 @@ class FlameView {
   onDraw = () => {};
   /** The classes that names give to their frames. @type {Map<FrameName, string>} */
   marks = new Map();
+  /** Empty while the frames are those that the file came with. @type {Map<Frame, Element>} */
+  drawn = new Map();
 
   /**
    * @param {SVGGElement} layer The group that holds the frames. It may come with them drawn.
@@ -193,9 +195,10 @@ class FlameView {
     const pen = html("canvas").getContext("2d");
     if (pen) pen.font = `${this.area.fontSize}px ${getComputedStyle(this.layer).fontFamily}`;
     const measure = (/** @type {string} */ text) => pen?.measureText(text).width ?? Infinity;
-    const drawn = document.createDocumentFragment();
-    for (const frame of shown) drawn.append(this.drawFrame(frame, measure));
-    this.layer.replaceChildren(drawn);
+    this.drawn = new Map(shown.map((frame) => [frame, this.drawFrame(frame, measure)]));
+    this.showMarks();
+    this.layer.replaceChildren();
+    for (const element of this.drawn.values()) this.layer.append(element);
     this.point(undefined);
     this.onDraw(shown[shown.length - 1].depth + 1);
   }
@@ -207,12 +210,11 @@ class FlameView {
   drawFrame(frame, measure) {
     const { name, look, fill } = frame;
     const box = this.box(frame);
-    const classes = [frame.depth < this.zoomed.depth && "ancestor", look.status, this.marks.get(name)];
     const outline = box.width >= NARROWEST_OUTLINED ? { class: "outlined", rx: 2, stroke: look.outline } : {};
     const group = svg(
       "g",
-      { class: classes.filter(Boolean).join(" ") || undefined },
-      svg("title", {}, FlameView.describe(frame)),
+      {},
+      svg("title", {}, `${name.spellings[0]} (${look.detail})`),
       svg("rect", { ...box, fill, ...outline }),
     );
     const { fontSize } = this.area;
@@ -223,9 +225,14 @@ class FlameView {
     return group;
   }
 
-  /** @param {Frame} frame */
-  static describe({ name, look }) {
-    return `${name.spellings[0]} (${look.detail})`;
+  /** Much quicker than drawing again. */
+  showMarks() {
+    if (!this.drawn.size) this.draw();
+    for (const [frame, element] of this.drawn) {
+      const classes = [frame.depth < this.zoomed.depth && "ancestor", frame.look.status, this.marks.get(frame.name)];
+      const wanted = classes.filter(Boolean).join(" ");
+      if (wanted !== element.classList.value) element.classList.value = wanted;
+    }
   }
 
   /**

@@ -12,7 +12,7 @@ pub(crate) use label::spellings;
 
 use super::scene::Colour;
 use super::text::printable;
-use super::units::{about, amount, change, fixed, growth};
+use super::units::{about, amount, fixed, growth, pair, signed};
 use crate::profile::{Function, Unit};
 use crate::view::flame::{Flame, Frame};
 use crate::view::{Compared, Status};
@@ -146,7 +146,7 @@ impl<'a> FlamePicture<'a> {
         colours::change_fill(if self.shows_growth(change > 0.0) { size } else { -size })
     }
 
-    /// `1,204 samples, 12.50%`, or `1.1 → 93.7 ms (+92.6), +8,418%`.
+    /// `1,204 samples, 12.50%`, or `1.1 → 93.7 ms, +92.6 ms, +8,418%`.
     fn detail(&self, frame: &Frame) -> String {
         let (metric, cost) = (self.flame.study.profile().metric(), frame.cost);
         let noun = self.options.count_name.as_ref().or((metric.unit == Unit::Count).then_some(&metric.name));
@@ -154,7 +154,11 @@ impl<'a> FlamePicture<'a> {
         let about = about(self.flame.estimated && frame.function.is_some());
         if self.is_comparison() {
             let verdict = if status(cost) == Status::Gone { "gone".into() } else { growth(cost) };
-            return format!("{about}{}{noun}, {verdict}", change(cost, metric.unit));
+            return format!(
+                "{about}{}{noun}, {}, {verdict}",
+                pair(cost, metric.unit),
+                signed(cost.change(), metric.unit)
+            );
         }
         let cost =
             if metric.unit == Unit::Count { fixed(cost.now, 2) } else { amount(cost.now, metric.unit) };

@@ -30,7 +30,7 @@ function startStandalone({ flame, area, nameType }) {
       flame.names.map((name) => name.spellings[0]),
     );
     matched.value = view.search(input.value ? matches : undefined);
-    view.draw();
+    view.showMarks();
   };
 
   view.onPoint = (frame) => details.replaceChildren(...(frame ? [nameType, ...FlameView.details(frame)] : [HINT]));

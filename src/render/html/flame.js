@@ -46,8 +46,11 @@ class FlameTab {
     // A function that was selected elsewhere may lie outside the zoom. A search keeps the zoom.
     const isFromElsewhere = selected !== this.selected && name !== view.zoomed.name;
     this.selected = selected;
-    if (isFromElsewhere && (selected || !matches)) view.zoomed = view.all;
-    this.draw();
+    const zoomed = isFromElsewhere && (selected || !matches) ? view.all : view.zoomed;
+    const isStale = zoomed !== view.zoomed || this.drawing.clientWidth !== view.area.width;
+    view.zoomed = zoomed;
+    if (isStale) this.draw();
+    else view.showMarks();
     if (isFromElsewhere) view.layer.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
   }
 }
