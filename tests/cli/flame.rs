@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node};
 
-use crate::support::{data, refuse, run, succeed};
+use crate::support::{data, refuse, succeed};
 
 /// 118 samples, so that each is 10 of the 1,180 pixels.
 const STACKS: &str = "main;render 30\nmain;parse;next_token 59\nmain;parse 18\nmain 11\n";
@@ -256,6 +256,8 @@ fn the_number_of_threads_does_not_change_a_byte() {
 #[test]
 #[cfg(all(feature = "png", feature = "pdf"))]
 fn png_and_pdf_come_from_the_same_scene() {
+    use crate::support::run;
+
     let png = run(&["flame", "-T", "png", "--width", "400", "--scale", "2"], STACKS).stdout;
     assert_eq!((&png[1..4], &png[16..20]), (&b"PNG"[..], &800u32.to_be_bytes()[..]));
     assert!(run(&["flame", "-T", "pdf"], STACKS).stdout.starts_with(b"%PDF-"));

@@ -2,14 +2,17 @@
 
 use serde::Serialize;
 
-use crate::profile::Unit;
+use crate::profile::{Cost, Unit};
 use crate::render::embed::Table;
 use crate::render::units::{about, amount, count, pair, percent, signed};
 use crate::view::Compared;
 use crate::view::diff::Verdict;
+use crate::view::report::HtmlReport;
 
 /// A change of less than this share of the whole stays grey, whatever the verdict.
 const LEAST_COLOURED: f64 = 1e-3;
+/// A full bar stands for at least this share of the whole, so that trifles do not look large.
+const LEAST_FULL_BAR: f64 = 0.05;
 
 /// A figure, a note beside it, the length of its bar in percent, and a class.
 #[derive(Default, PartialEq, Eq, Hash, Serialize)]
@@ -18,21 +21,40 @@ pub(super) struct Cell(String, String, u8, &'static str);
 /// Makes cells, and names them by their index. Most functions are cheap, and share a few hundred.
 pub(super) struct Cells {
     pub table: Table<Cell>,
-    pub unit: Unit,
+    unit: Unit,
     /// What 100% stands for.
-    pub whole: f64,
-    /// The cost or change that has the longest bar.
-    pub longest: f64,
+    whole: f64,
+    /// The inclusive cost or change that has a full bar.
+    longest: f64,
+    /// The same for self cost, which in a flat profile would be too small to see on that scale.
+    longest_own: f64,
 }
 
 impl Cells {
+    pub fn new(report: &HtmlReport) -> Self {
+        let (whole, unit) = (report.graph.whole, report.graph.study.profile().metric().unit);
+        let longest = |part: fn(&Compared<Cost>) -> Compared<f64>| {
+            report.functions.iter().map(|(_, cost)| part(cost).size()).fold(LEAST_FULL_BAR * whole, f64::max)
+        };
+        let (longest, longest_own) = (longest(Compared::inclusive), longest(Compared::own));
+        Self { table: Table::default(), unit, whole, longest, longest_own }
+    }
+
+    pub fn own(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict) -> usize {
+        self.cost(value, estimated, verdict, self.longest_own)
+    }
+
+    pub fn inclusive(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict) -> usize {
+        self.cost(value, estimated, verdict, self.longest)
+    }
+
     /// `43 ms` and `74%`, or `+92.6 ms` and `1.1 → 93.7 ms`.
-    pub fn cost(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict) -> usize {
+    fn cost(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict, longest: f64) -> usize {
         let (figure, note) = match value.before {
             None => (amount(value.now, self.unit), percent(value.now, self.whole)),
             Some(_) => (signed(value.change(), self.unit), pair(value, self.unit)),
         };
-        let bar = (100.0 * value.size() / self.longest).round().min(100.0) as u8;
+        let bar = (100.0 * value.size() / longest).round().min(100.0) as u8;
         let verdict = if value.size() < LEAST_COLOURED * self.whole { Verdict::Same } else { verdict };
         let class = if value.before.is_some() { verdict.name() } else { "" };
         self.table.index(Cell([about(estimated), &figure].concat(), note, bar, class))

@@ -49,11 +49,7 @@ pub(super) struct Data {
 impl Data {
     pub fn new(report: &HtmlReport, flame: FlameData) -> Self {
         let (graph, profile) = (report.graph, report.graph.study.profile());
-        let sizes = report.functions.iter().map(|(_, cost)| cost.inclusive().size().max(cost.own().size()));
-        let longest =
-            sizes.fold(if graph.diff.is_some() { 0.05 * graph.whole } else { graph.whole }, f64::max);
-        let mut cells =
-            Cells { table: Table::default(), unit: profile.metric().unit, whole: graph.whole, longest };
+        let mut cells = Cells::new(report);
         let verdicts = Verdicts(graph.diff.as_ref());
         let mut words = Table::default();
 
@@ -65,8 +61,8 @@ impl Data {
             // Only a focus shares self cost out in proportion.
             let is_own_estimated = cost.is_estimated() && graph.study.focus.is_some();
             let figures = [
-                cells.cost(cost.own(), is_own_estimated, verdicts.own(id)),
-                cells.cost(cost.inclusive(), cost.is_estimated(), verdicts.inclusive(id)),
+                cells.own(cost.own(), is_own_estimated, verdicts.own(id)),
+                cells.inclusive(cost.inclusive(), cost.is_estimated(), verdicts.inclusive(id)),
                 cells.calls(cost.map(|cost| cost.calls)),
             ];
             FunctionRow(
@@ -82,14 +78,14 @@ impl Data {
 
         let link_row = |&Link { caller, callee, edge }: &Link| {
             let (weight, estimated) = (edge.weight(), edge.iter().any(|edge| edge.estimated));
-            let cost = cells.cost(weight, estimated, verdicts.part(callee, weight));
+            let cost = cells.inclusive(weight, estimated, verdicts.part(callee, weight));
             [caller.index(), callee.index(), cost, cells.calls(edge.map(|edge| edge.calls))]
         };
         let links = report.links.iter().map(link_row).collect();
 
         let path = report.path.iter().map(|step| {
-            let [own, total] = [(step.own, step.own_estimated), (step.cost, step.estimated)]
-                .map(|(value, estimated)| cells.cost(value, estimated, verdicts.part(step.function, value)));
+            let own = cells.own(step.own, step.own_estimated, verdicts.part(step.function, step.own));
+            let total = cells.inclusive(step.cost, step.estimated, verdicts.part(step.function, step.cost));
             [step.function.index(), own, total]
         });
         Self {
