@@ -9,13 +9,15 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use signal_hook::consts::TERM_SIGNALS;
 use signal_hook::flag;
 
+use super::output::Content;
+
 const MOST_LINKS: usize = 40;
 
-pub(super) fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+pub(super) fn write(path: &Path, content: Content) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     let target = follow_links(path)?.filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file));
     // Devices, pipes and open descriptors can only be written to.
-    let Some(target) = target else { return OpenOptions::new().append(true).open(path)?.write_all(content) };
+    let Some(target) = target else { return content(&mut OpenOptions::new().append(true).open(path)?) };
     if existing.is_some() {
         // Renaming over a file would ignore that it is write-protected.
         OpenOptions::new().write(true).open(&target)?;
@@ -30,7 +32,7 @@ pub(super) fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file =
         builder.prefix(".calldot-").tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
     existing.into_iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
-    file.as_file_mut().write_all(content)?;
+    content(&mut Interruptible(file.as_file_mut(), &interruption))?;
     if !interruption.happened() {
         file.persist(&target)?;
     }
@@ -74,6 +76,19 @@ impl Interruption {
 
     fn happened(&self) -> bool {
         self.signal.load(Ordering::SeqCst) != 0
+    }
+}
+
+/// A file that takes no more once the user has interrupted.
+struct Interruptible<'a>(&'a mut fs::File, &'a Interruption);
+
+impl Write for Interruptible<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.happened() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

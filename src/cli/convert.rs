@@ -31,17 +31,20 @@ impl ConvertCommand {
         if self.shared.threshold.is_some_and(|threshold| threshold > 0.0) {
             return Err(Error::Other("a converted profile keeps every cost, so it has no --threshold; use --focus, --ignore or --hide".into()));
         }
-        let study = self.shared.study(&self.profiles.paths, Detail::default())?;
+        let study = self.shared.study(
+            &self.profiles.paths,
+            Detail { one_metric: format == Format::Folded, ..Detail::default() },
+        )?;
         let export = match format {
-            Format::Folded => export::folded(study.compared(|side| side)),
+            Format::Folded => export::folded(study.compared(|side| side))?,
             _ if study.base().is_some() => {
                 return Err(Error::Other("only -T folded can hold a comparison".into()));
             }
-            Format::Pprof => export::pprof(study.profile()),
+            Format::Pprof => export::pprof(study.profile())?,
             Format::Callgrind => export::callgrind(study.profile()),
             _ => export::xhprof(study.profile()),
         };
         export.warnings.into_iter().for_each(warn);
-        self.shared.output.write(format, export.bytes)
+        self.shared.output.stream(format, &export.write)
     }
 }

@@ -22,7 +22,7 @@ impl CompletionsCommand {
     pub fn run(self) -> Result<(), Error> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "calldot", &mut script);
-        print(&script)
+        print(&|out| out.write_all(&script))
     }
 }
 
@@ -48,6 +48,6 @@ impl ManCommand {
         };
         let mut page = Vec::new();
         Man::new(command.clone()).render(&mut page).map_err(|error| Error::Other(error.to_string()))?;
-        print(&page)
+        print(&|out| out.write_all(&page))
     }
 }

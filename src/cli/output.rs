@@ -144,7 +144,11 @@ impl Output {
     }
 
     pub fn write(&self, format: Format, content: impl AsRef<[u8]>) -> Result<(), Error> {
-        let content = content.as_ref();
+        self.stream(format, &|out| out.write_all(content.as_ref()))
+    }
+
+    /// As [`Self::write`], for a result that is too large to hold.
+    pub fn stream(&self, format: Format, content: Content) -> Result<(), Error> {
         let written = match self.file() {
             Some(file) => atomic::write(file, content)
                 .or_else(quiet_if_closed)
@@ -169,6 +173,9 @@ impl Output {
     }
 }
 
+/// What writes a result.
+pub(super) type Content<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 fn fail(place: &Path, error: io::Error) -> Error {
     Error::Other(format!("{}: {error}", place.display()))
 }
@@ -178,23 +185,22 @@ fn quiet_if_closed(error: io::Error) -> io::Result<()> {
 }
 
 /// Writes to standard output.
-pub(super) fn print(content: &[u8]) -> Result<(), Error> {
+pub(super) fn print(content: Content) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();
-    stdout
-        .write_all(content)
+    content(&mut stdout)
         .and_then(|()| stdout.flush())
         .or_else(quiet_if_closed)
         .map_err(|error| fail("standard output".as_ref(), error))
 }
 
 /// The browser reads it after calldot has ended, so it stays. Only its owner can read it.
-fn keep_temporary(format: Format, content: &[u8]) -> io::Result<PathBuf> {
+fn keep_temporary(format: Format, content: Content) -> io::Result<PathBuf> {
     let extension = if matches!(format, Format::Text | Format::Markdown | Format::Dot) {
         "txt".into()
     } else {
         format.name()
     };
     let mut file = tempfile::Builder::new().prefix("calldot-").suffix(&format!(".{extension}")).tempfile()?;
-    file.write_all(content)?;
+    content(&mut file)?;
     Ok(file.keep()?.1)
 }

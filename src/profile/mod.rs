@@ -34,7 +34,7 @@ pub(crate) use ids::{ArcId, ContextId};
 pub(crate) use matching::{FunctionTable, Matcher, Matching};
 pub use metric::{Metric, Unit};
 pub(crate) use nearest::{Nearest, Purpose};
-pub(crate) use preorder::Preorder;
+pub(crate) use preorder::{MAX_FRAMES, Preorder};
 pub(crate) use reentry::Outermost;
 pub use runs::MetricError;
 pub(crate) use runs::Runs;

@@ -1,6 +1,18 @@
 //! Walking a tree of contexts without recursion.
 
-use super::{Arc, ContextId};
+use super::{Arc, ContextId, Profile};
+
+/// Spelling out every stack of a deep tree takes the square of its size, so that stops at this many frames.
+pub(crate) const MAX_FRAMES: usize = 100_000_000;
+
+impl Profile {
+    /// In a tree: the summed depth of the stacks that end at the contexts which `counts` picks.
+    pub(crate) fn frames(&self, counts: impl Fn(ContextId) -> bool) -> usize {
+        let mut depths: Vec<u32> = Vec::with_capacity(self.arcs.len());
+        self.arcs.iter().for_each(|arc| depths.push(1 + arc.caller().map_or(0, |caller| depths[caller])));
+        self.context_ids().filter(|&id| counts(id)).map(|id| depths[id] as usize).sum()
+    }
+}
 
 /// A tree's contexts in depth-first order, in which every subtree is one stretch.
 #[derive(Debug, Clone)]

@@ -25,12 +25,16 @@ pub use graphviz::run_dot;
 pub use picture::{Picture, PictureOptions};
 pub use scene::Scene;
 
+use crate::profile::MAX_FRAMES;
+
 /// Why something could not be drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     #[error("{0}; raise --threshold or set --max-nodes")]
     Layout(#[from] LayoutError),
+    #[error("spelt out, its stacks have more than the limit of {MAX_FRAMES} frames; {0}")]
+    TooManyFrames(&'static str),
     #[error("{0}")]
     Failed(String),
 }

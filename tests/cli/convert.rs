@@ -72,3 +72,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn stacks_that_would_be_quadratic_are_refused() {
+    // A chain of 15,000 calls with a cost at every level has 112 million frames.
+    let link =
+        |depth: u32| format!("fn=f{depth}\n1 1\ncfn=f{}\ncalls=1 1\n1 {}\n", depth + 1, 14_999 - depth);
+    let chain: String = std::iter::once("events: Ir\n".into()).chain((0..15_000).map(link)).collect();
+    for args in
+        [&["convert"][..], &["convert", "-T", "pprof"], &["tree", "--mode", "flat", "--threshold", "0"]]
+    {
+        assert!(refuse(args, &*chain).contains("100000000 frames"));
+    }
+}

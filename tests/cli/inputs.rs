@@ -92,6 +92,7 @@ fn bad_input_names_the_file_and_the_cause() {
         (cut("pprof/fmt-heap.pb.gz"), "cut short"),
         (std::fs::read(data("xhprof/composer.xhprof.gz")).unwrap()[..5000].into(), "compressed data is broken or cut short"),
         (b"events: Ir\nfn=a\n1 2\nfn=(9)\n1 3\n".into(), "line 4: name (9) was never defined"),
+        (b"# callgrind format\nfn=a\n".into(), "no samples"),
         (b"main;a 1e308\nmain;a 1e308\n".into(), "larger than the limit"),
         (br#"{"main()": {"wt": "NaN"}}"#.into(), "not a number"),
         (deep(b"[\x06", b"\x04\x08{\x06"), "deeper than the limit"),

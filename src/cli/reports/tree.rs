@@ -59,7 +59,7 @@ impl TreeCommand {
         let chains = Chains { study, tree: tree.changed_by(floor), mode, floor };
         self.common.shared.output.write(
             format,
-            if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal()) },
+            if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal())? },
         )
     }
 }

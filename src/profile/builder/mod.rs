@@ -107,7 +107,7 @@ impl Builder {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.entries.is_empty() || self.metrics.is_empty()
     }
 
     /// The index of `metric`, which is added if no metric has its name.

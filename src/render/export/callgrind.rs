@@ -44,12 +44,12 @@ fn event(metric: &Metric) -> String {
 }
 
 pub(crate) fn callgrind(profile: &Profile) -> Export {
-    let mut export = Export::default();
+    let mut warnings = Vec::new();
     // The shown metric comes first, which makes it the default. Readers refuse negative costs.
     let (shown, metrics) = (profile.about.metric, &profile.about.metrics);
     let (signed, others): (Vec<usize>, Vec<usize>) =
         (0..metrics.len()).filter(|&index| index != shown).partition(|&index| metrics[index].signed);
-    export.warnings.extend(
+    warnings.extend(
         signed.iter().map(|&index| format!("{} can be negative, so it was left out", metrics[index].name)),
     );
     let columns: Vec<usize> = std::iter::once(shown).chain(others).collect();
@@ -90,7 +90,8 @@ pub(crate) fn callgrind(profile: &Profile) -> Export {
     };
     let names: Vec<[Name; 3]> = profile.functions.iter().map(&mut names).collect();
 
-    let out = &mut export.bytes;
+    let mut bytes = Vec::new();
+    let out = &mut bytes;
     let events: Vec<String> = columns.iter().map(|&column| event(&metrics[column])).collect();
     let uncounted = if profile.calls.is_some() { "" } else { "desc: Calls: not counted\n" };
     _ = writeln!(
@@ -116,7 +117,7 @@ pub(crate) fn callgrind(profile: &Profile) -> Export {
         out.push(b'\n');
     }
     if values.iter().any(|value| value.fract() != 0.0) {
-        export.warnings.push("callgrind holds whole numbers, so fractional costs were rounded".into());
+        warnings.push("callgrind holds whole numbers, so fractional costs were rounded".into());
     }
-    export
+    Export::holding(bytes, warnings)
 }

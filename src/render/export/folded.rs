@@ -1,20 +1,28 @@
 //! Folded stacks. A comparison has two columns, before and after.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 
-use super::{Export, sole_name};
+use super::{Export, sole_name, stacks};
 use crate::profile::Profile;
+use crate::render::RenderError;
 use crate::render::units::exact;
 use crate::view::Compared;
-use crate::view::tree::CallTree;
+use crate::view::tree::{Branch, CallTree};
 
-pub(crate) fn folded(sides: Compared<&Profile>) -> Export {
-    let mut export = Export::default();
-    let stacks = Compared { now: export.stacks(sides.now), before: sides.before.map(Profile::to_stacks) };
+pub(crate) fn folded(sides: Compared<&Profile>) -> Result<Export, RenderError> {
+    let mut warnings = Vec::new();
+    let before = sides.before.map(|before| stacks(before, &mut Vec::new())).transpose()?;
+    let stacks = Compared { now: stacks(sides.now, &mut warnings)?, before };
     let names: Vec<String> =
         sides.now.functions.iter().map(|function| sole_name(function).replace(';', ":")).collect();
-    let branches = CallTree::of_stacks(stacks.map(|side| &**side), 0.0).branches;
+    // Where costs can cancel, a branch that costs nothing may still hold some that do.
+    let floor = if sides.iter().any(|side| side.metric().signed) { 0.0 } else { f64::MIN_POSITIVE };
+    let branches = CallTree::of_stacks(stacks.map(|side| &**side), floor).branches;
+    Ok(Export { write: Box::new(move |out| write(&branches, &names, out)), warnings })
+}
 
+fn write(branches: &[Branch], names: &[String], out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(256 << 10, out);
     let (mut stack, mut pending) = (String::new(), vec![(0, 0)]);
     while let Some((index, length)) = pending.pop() {
         let branch = &branches[index];
@@ -23,14 +31,10 @@ pub(crate) fn folded(sides: Compared<&Profile>) -> Export {
             stack.extend([if length > 0 { ";" } else { "" }, &names[function]]);
         }
         if branch.own.larger() > 0.0 {
-            export.bytes.extend_from_slice(stack.as_bytes());
-            branch
-                .own
-                .before
-                .into_iter()
-                .chain([branch.own.now])
-                .for_each(|weight| _ = write!(export.bytes, " {}", exact(weight)));
-            export.bytes.push(b'\n');
+            out.write_all(stack.as_bytes())?;
+            let mut weights = branch.own.before.into_iter().chain([branch.own.now]);
+            weights.try_for_each(|weight| write!(out, " {}", exact(weight)))?;
+            out.write_all(b"\n")?;
         }
         // Sorted by name, as flame graph tools expect, and as shows that the order is not that of time.
         let first = pending.len();
@@ -39,5 +43,5 @@ pub(crate) fn folded(sides: Compared<&Profile>) -> Export {
             std::cmp::Reverse(branches[child].function.map(|function| &names[function]))
         });
     }
-    export
+    out.flush()
 }

@@ -6,32 +6,49 @@ mod pprof;
 mod xhprof;
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 pub(crate) use callgrind::callgrind;
 pub(crate) use folded::folded;
 pub(crate) use pprof::pprof;
 pub(crate) use xhprof::xhprof;
 
+use super::RenderError;
 use super::text::printable;
-use crate::profile::{Function, Profile, file_name};
+use crate::profile::{ContextId, Function, MAX_FRAMES, Profile, file_name};
 
 /// A file, and what the user should know of it.
-#[derive(Default)]
 pub(crate) struct Export {
-    pub bytes: Vec<u8>,
+    pub write: Writer,
     pub warnings: Vec<String>,
 }
 
+type Writer = Box<dyn Fn(&mut dyn Write) -> io::Result<()>>;
+
 impl Export {
-    /// The profile's stacks. Estimated ones are announced.
-    fn stacks<'a>(&mut self, profile: &'a Profile) -> Cow<'a, Profile> {
-        if !profile.about.has_stacks {
-            self.warnings.push(
-                "the stacks are estimated from caller-to-callee totals; self costs and the total are exact"
-                    .into(),
-            );
-        }
-        profile.to_stacks()
+    fn holding(bytes: Vec<u8>, warnings: Vec<String>) -> Self {
+        Self { write: Box::new(move |out| out.write_all(&bytes)), warnings }
+    }
+}
+
+/// The profile as a tree of stacks. Estimated ones are announced.
+fn tree<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Cow<'a, Profile> {
+    if !profile.about.has_stacks {
+        warnings.push(
+            "the stacks are estimated from caller-to-callee totals; self costs and the total are exact"
+                .into(),
+        );
+    }
+    profile.to_stacks()
+}
+
+/// As [`tree`], for formats that spell out every stack.
+fn stacks<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Result<Cow<'a, Profile>, RenderError> {
+    let stacks = tree(profile, warnings);
+    let has_cost = |id: ContextId| stacks.columns.iter().any(|column| column.own[id] != 0.0);
+    match stacks.frames(has_cost) > MAX_FRAMES {
+        true => Err(RenderError::TooManyFrames("convert to callgrind or xhprof")),
+        false => Ok(stacks),
     }
 }
 

@@ -6,13 +6,14 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use prost::Message;
 
-use super::Export;
+use super::{Export, stacks};
 use crate::pprof_schema as schema;
 use crate::profile::{FunctionId, Profile};
+use crate::render::RenderError;
 
-pub(crate) fn pprof(profile: &Profile) -> Export {
-    let mut export = Export::default();
-    let stacks = export.stacks(profile);
+pub(crate) fn pprof(profile: &Profile) -> Result<Export, RenderError> {
+    let mut warnings = Vec::new();
+    let stacks = stacks(profile, &mut warnings)?;
     let metrics = profile.about.metrics.len();
     let mut encoded = tables(&stacks).encode_to_vec();
 
@@ -33,12 +34,10 @@ pub(crate) fn pprof(profile: &Profile) -> Export {
         encoded.push(schema::SAMPLE_KEY);
         _ = sample.encode_length_delimited(&mut encoded);
     }
-    export
-        .warnings
-        .extend(rounded.then(|| "pprof holds whole numbers, so fractional costs were rounded".into()));
+    warnings.extend(rounded.then(|| "pprof holds whole numbers, so fractional costs were rounded".into()));
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    export.bytes = packer.write_all(&encoded).and_then(|()| packer.finish()).unwrap_or_default();
-    export
+    let bytes = packer.write_all(&encoded).and_then(|()| packer.finish()).unwrap_or_default();
+    Ok(Export::holding(bytes, warnings))
 }
 
 /// A function and its one location share a number. 0 means none.

@@ -6,7 +6,7 @@ use std::io::Write;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Export, sole_name};
+use super::{Export, sole_name, tree};
 use crate::profile::{ArcId, ContextId, Metric, Outermost, Profile, Unit};
 use crate::render::units::exact;
 
@@ -38,7 +38,7 @@ fn keys(profile: &Profile, index: usize) -> (Vec<&str>, f64) {
 }
 
 pub(crate) fn xhprof(profile: &Profile) -> Export {
-    let mut export = Export::default();
+    let mut warnings = Vec::new();
     let mut names: IndexSet<String, RandomState> = [MAIN.into()].into_iter().collect();
     let name_of: Vec<usize> = profile
         .functions
@@ -48,7 +48,7 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
     let (profile, levels) = match measured_levels(profile, &name_of) {
         Some(levels) => (Cow::Borrowed(profile), levels),
         None => {
-            let stacks = export.stacks(profile);
+            let stacks = tree(profile, &mut warnings);
             let levels = stack_levels(&stacks, &name_of, names.len());
             (stacks, levels)
         }
@@ -62,7 +62,7 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
         profile.calls.iter().map(|calls| ("ct", &calls[..], 1.0)).collect();
     for index in shown_first {
         let (keys, divisor) = keys(&profile, index);
-        export.warnings.extend(keys.is_empty().then(|| {
+        warnings.extend(keys.is_empty().then(|| {
             format!("XHProf has no place for {}, so it was left out", profile.about.metrics[index].name)
         }));
         let unused: Vec<&str> =
@@ -92,7 +92,8 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
     let names: Vec<String> =
         names.iter().map(|name| quoted(name)).map(|name| name[1..name.len() - 1].into()).collect();
     let keys: Vec<String> = columns.iter().map(|column| quoted(column.0)).collect();
-    let out = &mut export.bytes;
+    let mut bytes = Vec::new();
+    let out = &mut bytes;
     for (number, ((caller, callee), sums)) in entries.iter().enumerate() {
         _ = write!(out, "{}\n\"", if number == 0 { "{" } else { "," });
         for (&(name, level), arrow) in caller.iter().map(|caller| (caller, "==>")).chain([(callee, "\": {")])
@@ -110,7 +111,7 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
         out.push(b'}');
     }
     out.extend(b"\n}\n");
-    export
+    Export::holding(bytes, warnings)
 }
 
 /// For stacks: how many frames of the same name are above each context. A `main()` below a root is one deeper.

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::table::{Measure, Row};
+use crate::profile::MAX_FRAMES;
+use crate::render::RenderError;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat};
 use crate::render::text::printable;
@@ -66,16 +68,17 @@ impl Chains<'_> {
         }
     }
 
-    pub fn to_text(&self, terminal: Terminal) -> String {
+    pub fn to_text(&self, terminal: Terminal) -> Result<String, RenderError> {
         let mut text = super::heading(self.study, terminal);
         match self.mode {
             TreeMode::Graph | TreeMode::Fractal => self.write_branches(&mut text, terminal),
+            _ if self.frames() > MAX_FRAMES => return Err(RenderError::TooManyFrames("raise --threshold")),
             TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, terminal),
         }
         if self.tree.estimated {
             _ = writeln!(text, "\n{}", terminal.paint(ESTIMATE_NOTE, FAINT));
         }
-        text
+        Ok(text)
     }
 
     fn write_branches(&self, text: &mut String, terminal: Terminal) {
@@ -143,13 +146,33 @@ impl Chains<'_> {
         parents
     }
 
+    fn ends_chain(&self, branch: &Branch) -> bool {
+        branch.own.size() >= self.floor && branch.own.larger() > 0.0
+    }
+
+    /// The summed length of the whole chains.
+    fn frames(&self) -> usize {
+        let mut depths = vec![0; self.tree.branches.len()];
+        self.parents()
+            .into_iter()
+            .enumerate()
+            .skip(1)
+            .for_each(|(index, parent)| depths[index] = depths[parent] + 1);
+        self.tree
+            .branches
+            .iter()
+            .zip(depths)
+            .filter(|(branch, _)| self.ends_chain(branch))
+            .map(|(_, depth)| depth)
+            .sum()
+    }
+
     /// The chains that end with enough cost of their own, heaviest first, each as its branches from the top.
     fn whole_chains(&self) -> impl Iterator<Item = Vec<&Branch>> {
         let (branches, parents) = (&self.tree.branches, self.parents());
         let size = |index: usize| branches[index].own.size();
-        let mut ends: Vec<usize> = (1..branches.len())
-            .filter(|&index| size(index) >= self.floor && branches[index].own.larger() > 0.0)
-            .collect();
+        let mut ends: Vec<usize> =
+            (1..branches.len()).filter(|&index| self.ends_chain(&branches[index])).collect();
         ends.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
         ends.into_iter().map(move |end| {
             let mut chain: Vec<&Branch> =
