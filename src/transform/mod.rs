@@ -3,7 +3,6 @@
 mod compare;
 mod hide;
 mod pattern;
-mod reverse;
 mod split;
 mod through;
 mod unfold;
@@ -126,6 +125,11 @@ impl Study {
     /// The filtered earlier profile of a comparison.
     pub fn base(&self) -> Option<&Profile> {
         self.sides.get(1)
+    }
+
+    /// Whether a run has only caller-to-callee totals, so that its stacks must be estimated.
+    pub(crate) fn lacks_stacks(&self) -> bool {
+        self.sides.iter().any(|side| !side.about.has_stacks)
     }
 
     /// What reading and filtering had to say.

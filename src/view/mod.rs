@@ -1,6 +1,7 @@
 //! Ways of looking at a [`Study`]. Views hold numbers; `render` words and draws them.
 
 pub(crate) mod annotate;
+pub mod callers;
 pub mod diff;
 pub mod flame;
 pub mod graph;

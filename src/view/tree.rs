@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Compared, Costs};
+use super::Compared;
 use crate::profile::{Column, ContextId, FunctionId, Profile};
 use crate::transform::Study;
 
@@ -18,6 +18,27 @@ pub(crate) struct Branch {
     pub children: Range<usize>,
 }
 
+impl Branch {
+    pub(super) fn whole(total: Compared<f64>) -> Self {
+        Self { function: None, cost: total, own: total.map(|_| 0.0), children: 0..0 }
+    }
+
+    /// Moves `children` to the end of `branches`, and what the caller keeps for each to the end of `kept`.
+    pub(super) fn adopt<T>(
+        branches: &mut Vec<Self>,
+        parent: usize,
+        children: &mut Vec<(Self, T)>,
+        kept: &mut Vec<T>,
+    ) {
+        children.sort_by(|a, b| b.0.cost.larger().total_cmp(&a.0.cost.larger()));
+        branches[parent].children = branches.len()..branches.len() + children.len();
+        for (branch, extra) in children.drain(..) {
+            branches.push(branch);
+            kept.push(extra);
+        }
+    }
+}
+
 /// Branches, parents before children. In a comparison it has the stacks of both runs.
 pub(crate) struct CallTree {
     pub branches: Vec<Branch>,
@@ -29,19 +50,13 @@ impl CallTree {
     /// Top-down. Leaves out branches whose cost is below `least`, a share of the total, in every run.
     pub fn new(study: &Study, least: f64) -> Self {
         let stacks = study.compared(Profile::to_stacks);
-        let floor = least * study.compared(Profile::total).larger() * (1.0 - 1e-12);
-        let estimated = study.sides.iter().any(|side| !side.about.has_stacks);
-        Self { estimated, ..Self::of_stacks(stacks.map(|side| &**side), floor) }
+        let tree = Self::of_stacks(stacks.map(|side| &**side), Self::floor(study, least));
+        Self { estimated: study.lacks_stacks(), ..tree }
     }
 
-    /// Bottom-up: from each function whose self cost reaches `least`, through its callers.
-    pub fn of_callers(study: &Study, least: f64) -> Self {
-        let costs = Costs::new(study, 1.0);
-        let floor = costs.floor(least);
-        let reversed =
-            study.compared(|side| side.reversed_from(|leaf| costs.of(leaf).own().larger() >= floor));
-        let estimated = study.sides.iter().any(|side| !side.about.has_stacks);
-        Self { estimated, ..Self::of_stacks(reversed.map(|side| side), floor) }
+    /// A share of the larger total, less what rounding may take from a cost of exactly that share.
+    pub(super) fn floor(study: &Study, least: f64) -> f64 {
+        least * study.compared(Profile::total).larger() * (1.0 - 1e-12)
     }
 
     /// In a comparison, only the branches that changed by `floor` and those that lead to one, largest change first.
@@ -72,12 +87,7 @@ impl CallTree {
 
     /// The tree of profiles that have stacks, without branches that cost less than `floor`.
     pub fn of_stacks(sides: Compared<&Profile>, floor: f64) -> Self {
-        let whole = Branch {
-            function: None,
-            cost: sides.map(|side| side.total()),
-            own: sides.map(|_| 0.0),
-            children: 0..0,
-        };
+        let whole = Branch::whole(sides.map(|side| side.total()));
         let (mut branches, mut contexts) = (vec![whole], vec![[Some(ContextId::OUTSIDE); 2]]);
         let mut callees: Vec<(FunctionId, usize, ContextId)> = Vec::new();
         let mut children: Vec<(Branch, [Option<ContextId>; 2])> = Vec::new();
@@ -109,12 +119,7 @@ impl CallTree {
                     children.push((Branch { function: Some(twins[0].0), cost, own, children: 0..0 }, pair));
                 }
             }
-            children.sort_by(|a, b| b.0.cost.larger().total_cmp(&a.0.cost.larger()));
-            branches[next].children = branches.len()..branches.len() + children.len();
-            for (branch, pair) in children.drain(..) {
-                branches.push(branch);
-                contexts.push(pair);
-            }
+            Branch::adopt(&mut branches, next, &mut children, &mut contexts);
             next += 1;
         }
         Self { branches, estimated: false }

@@ -1,5 +1,6 @@
 //! top, path, peek, tree, find, info, and the help.
 
+use proptest::prelude::*;
 use serde_json::Value;
 
 use crate::support::*;
@@ -137,5 +138,28 @@ fn every_command_has_examples_a_man_page_and_completions() {
             succeed(&["man", command], "").contains(".SH SYNOPSIS") && completions.contains(command),
             "{command}"
         );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    #[test]
+    fn the_tree_of_callers_is_the_tree_of_the_reversed_stacks(before in stacks(), now in stacks(), threshold in "0|7|20") {
+        let reversed = |stacks: &Stacks| -> Stacks {
+            stacks.iter().map(|(stack, weight)| (stack.iter().rev().cloned().collect(), *weight)).collect()
+        };
+        let scratch = Scratch::new();
+        let chains = |way: &[&str], before: &Stacks, now: &Stacks| {
+            let base = scratch.write("before", folded(before));
+            let options = ["--mode", "folded", "--threshold", &threshold, "--base", &base];
+            let text = succeed(&[way, &options].concat(), folded(now));
+            // Equal costs may come in either order.
+            let mut lines: Vec<String> = text.lines().map(String::from).collect();
+            lines.sort();
+            lines
+        };
+        let upwards = chains(&["tree", "--callers"], &before, &now);
+        prop_assert_eq!(upwards, chains(&["tree"], &reversed(&before), &reversed(&now)));
     }
 }

@@ -45,7 +45,7 @@ impl TreeCommand {
         let (format, study) = self.common.study(&[Format::Text, Format::Json], one_metric())?;
         let threshold = self.common.threshold();
         let tree = if self.callers {
-            CallTree::of_callers(study, threshold)
+            CallTree::of_callers(study, threshold).map_err(|error| Error::Other(error.to_string()))?
         } else {
             CallTree::new(study, threshold)
         };

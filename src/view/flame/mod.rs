@@ -5,6 +5,7 @@ mod chart;
 mod tests;
 
 use super::Compared;
+use super::callers::TooManyCallers;
 use super::tree::CallTree;
 use crate::profile::{FunctionId, Profile};
 use crate::transform::Study;
@@ -24,7 +25,7 @@ pub enum FlameOrder {
     Time,
 }
 
-/// Why there can be no flame chart.
+/// Why there can be no flame graph in the order asked for.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FlameError {
@@ -35,6 +36,8 @@ pub enum FlameError {
     NoTimeOrder { format: String },
     #[error("a flame chart shows one run in time order, so it cannot compare two; leave out --flamechart")]
     Compared,
+    #[error(transparent)]
+    Reversed(#[from] TooManyCallers),
 }
 
 /// One box. `start` and `width` are in the metric's unit.
@@ -66,7 +69,7 @@ impl<'a> Flame<'a> {
         match order {
             FlameOrder::Merged => Ok(Self::merged(study, least)),
             FlameOrder::Reversed => {
-                let tree = CallTree::of_callers(study, least_cost(study, least));
+                let tree = CallTree::of_callers(study, least / study.sides.len() as f64)?;
                 Ok(Self::of(study, order, place(&tree, study.profile(), least)))
             }
             FlameOrder::Time if study.base().is_some() => Err(FlameError::Compared),
@@ -81,7 +84,7 @@ impl<'a> Flame<'a> {
     }
 
     fn of(study: &'a Study, order: FlameOrder, frames: Vec<Frame>) -> Self {
-        Self { study, order, frames, estimated: study.sides.iter().any(|side| !side.about.has_stacks) }
+        Self { study, order, frames, estimated: study.lacks_stacks() }
     }
 
     /// The frame that stands for the whole.

@@ -1,0 +1,87 @@
+//! The call tree upside down: from where the cost arose, up through the callers.
+
+use std::ops::Range;
+
+use super::Compared;
+use super::tree::{Branch, CallTree};
+use crate::profile::{ContextId, FunctionId, MAX_FRAMES, Profile};
+use crate::transform::Study;
+
+const MAX_BRANCHES: usize = MAX_FRAMES / 10;
+
+/// Reversed stacks share little, so their tree can be far larger than the profile.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "reversed, its stacks pass the limit of {MAX_FRAMES} frames or {MAX_BRANCHES} branches; raise --threshold"
+)]
+pub struct TooManyCallers;
+
+/// A stack, on the way from its leaf to its root.
+#[derive(Clone, Copy)]
+struct Climber {
+    /// The frame to be read next, and its function. `None` once past the root.
+    next: Option<(FunctionId, ContextId)>,
+    side: usize,
+    cost: f64,
+}
+
+impl Climber {
+    fn function(&self) -> Option<FunctionId> {
+        self.next.map(|(function, _)| function)
+    }
+}
+
+impl CallTree {
+    /// Bottom-up, without branches whose gains and losses are below `least`, a share of the total, in every run.
+    pub fn of_callers(study: &Study, least: f64) -> Result<Self, TooManyCallers> {
+        let stacks = study.compared(Profile::to_stacks);
+        let sides: Vec<&Profile> = stacks.iter().map(|side| &**side).collect();
+        let frame = |side: usize, id: ContextId| (sides[side].contexts[id].function, id);
+        let mut climbers = Vec::new();
+        for (side, profile) in sides.iter().enumerate() {
+            let own = &profile.columns[profile.about.metric].own;
+            let leaves = profile.context_ids().filter(|&id| own[id] != 0.0);
+            climbers.extend(leaves.map(|id| Climber { next: Some(frame(side, id)), side, cost: own[id] }));
+        }
+
+        let compared = |sums: [f64; 2]| Compared { now: sums[0], before: study.base().map(|_| sums[1]) };
+        let floor = Self::floor(study, least);
+        let mut branches = vec![Branch::whole(study.compared(Profile::total))];
+        // Each branch owns the climbers that have passed through it, and deals them out to its children.
+        let mut owned: Vec<Range<usize>> = Vec::from_iter(std::iter::once(0..climbers.len()));
+        let mut children = Vec::new();
+        let (mut parent, mut frames) = (0, 0);
+        while parent < branches.len() {
+            let mut start = owned[parent].start;
+            let group = &mut climbers[owned[parent].clone()];
+            frames += group.len();
+            if frames > MAX_FRAMES || branches.len() > MAX_BRANCHES {
+                return Err(TooManyCallers);
+            }
+            group.sort_by_key(Climber::function);
+            for alike in group.chunk_by_mut(|a, b| a.function() == b.function()) {
+                let (function, range) = (alike[0].function(), start..start + alike.len());
+                start = range.end;
+                let (mut cost, mut own, mut gross) = ([0.0; 2], [0.0; 2], [0.0; 2]);
+                for climber in alike {
+                    let Some((_, id)) = climber.next else { break };
+                    let side = climber.side;
+                    // In a tree, a context's one arc has its index.
+                    climber.next = sides[side].arcs[id.index()].caller().map(|caller| frame(side, caller));
+                    cost[side] += climber.cost;
+                    gross[side] += climber.cost.abs();
+                    own[side] += if climber.next.is_none() { climber.cost } else { 0.0 };
+                }
+                if function.is_some() && compared(gross).larger() >= floor {
+                    children.push((
+                        Branch { function, cost: compared(cost), own: compared(own), children: 0..0 },
+                        range,
+                    ));
+                }
+            }
+            Branch::adopt(&mut branches, parent, &mut children, &mut owned);
+            parent += 1;
+        }
+        Ok(Self { branches, estimated: study.lacks_stacks() })
+    }
+}
