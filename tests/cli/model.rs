@@ -165,6 +165,22 @@ proptest! {
     }
 
     #[test]
+    fn a_function_is_never_shown_without_its_root(threads in prop::collection::vec(stacks(), 2..4), limit in 4..9usize) {
+        let of_thread = |(thread, stacks): (usize, &Stacks)| -> Stacks {
+            let frames = |stack: &[String]| ["root".into()].iter().chain(stack).map(|name: &String| format!("{name}{thread}")).collect();
+            stacks.iter().map(|(stack, weight)| (frames(stack), *weight)).collect()
+        };
+        let stacks: Stacks = threads.iter().enumerate().flat_map(of_thread).collect();
+        let study = study(&folded(&stacks), &Filters::default()).unwrap();
+        let graph = CallGraph::new(&study, &GraphOptions { max_nodes: Some(limit), ..GraphOptions::default() });
+        let nodes = || graph.graph.node_indices();
+        for node in nodes() {
+            let mut roots = nodes().filter(|&root| graph.function(root).name.starts_with("root"));
+            prop_assert!(roots.any(|root| petgraph::algo::has_path_connecting(&graph.graph, root, node, None)));
+        }
+    }
+
+    #[test]
     fn the_critical_path_really_ran(stacks in stacks()) {
         let study = study(&folded(&stacks), &Filters::default()).unwrap();
         let graph = CallGraph::new(&study, &everything());

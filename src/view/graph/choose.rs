@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::profile::FunctionId;
+use crate::profile::{ContextId, FunctionId};
 use crate::view::Costs;
 use crate::view::diff::{Diff, Verdict};
 use crate::view::library::is_library;
@@ -32,6 +32,8 @@ struct Candidate {
     callers: BTreeMap<usize, f64>,
     callees: BTreeMap<usize, f64>,
     worth: f64,
+    /// Whether most of its cost comes from no other candidate.
+    is_top: bool,
 }
 
 impl Candidate {
@@ -41,11 +43,25 @@ impl Candidate {
                 edges.values().fold((0.0, 0.0f64), |(sum, most), &weight| (sum + weight, most.max(weight)));
             (sum, (f64::min(sum, self.inclusive) - heaviest).max(0.0))
         };
-        let ((shown, branching), (_, joining)) = (sum_and_rest(&self.callees), sum_and_rest(&self.callers));
+        let ((shown, branching), (inflow, joining)) =
+            (sum_and_rest(&self.callees), sum_and_rest(&self.callers));
         let unshown = (self.inclusive - self.own - shown).max(0.0);
         let structure =
             UNSHOWN_CALLEES * unshown + BRANCHING * branching + JOINING * joining + PASSING * self.inclusive;
         self.worth = self.bonus + self.own + self.factor * structure;
+        self.is_top = self.callers.is_empty() || inflow < 0.5 * self.inclusive;
+    }
+
+    /// Its worth, raised so that it outlasts any callee that would be an orphan without it.
+    fn standing(&self, candidates: &[Candidate], whole: f64) -> f64 {
+        if !self.is_top {
+            return self.worth;
+        }
+        let depends =
+            |callee: &Candidate, weight: f64| callee.callers.len() == 1 || weight >= 0.5 * callee.inclusive;
+        let callees = self.callees.iter().map(|(&callee, &weight)| (&candidates[callee], weight));
+        let dependants = callees.filter(|&(callee, weight)| depends(callee, weight));
+        dependants.map(|(callee, _)| callee.worth.min(whole).next_up()).fold(self.worth, f64::max)
     }
 }
 
@@ -58,7 +74,14 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
     let bonuses = bonuses(costs, diff, path);
     let mut candidates: Vec<Candidate> =
         costs.functions().filter(|&id| kept[id]).map(|id| candidate(costs, diff, id, bonuses[id])).collect();
-    let rough = |candidate: &Candidate| candidate.bonus + candidate.own + 0.1 * candidate.inclusive;
+    let mut passing = vec![0.1; kept.len()];
+    for side in &costs.study.sides {
+        let roots = side.calls_from(ContextId::OUTSIDE).map(|arc| side.contexts[side.arcs[arc].to].function);
+        roots.for_each(|root| passing[root] = 1.1);
+    }
+    let rough = |candidate: &Candidate| {
+        candidate.bonus + candidate.own + passing[candidate.function] * candidate.inclusive
+    };
     candidates.sort_by(|a, b| rough(b).total_cmp(&rough(a)));
     candidates
         .drain(candidates.len().min(WEIGHED.max(limit))..)
@@ -81,9 +104,9 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
 
     let mut left: Vec<usize> = (0..candidates.len()).rev().collect();
     while left.len() > limit {
-        let least =
-            (0..left.len()).min_by(|&a, &b| candidates[left[a]].worth.total_cmp(&candidates[left[b]].worth));
-        let slot = left.remove(least.unwrap_or(0));
+        let standings = left.iter().map(|&slot| candidates[slot].standing(&candidates, costs.whole()));
+        let least = standings.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+        let slot = left.remove(least.map_or(0, |(position, _)| position));
         kept[candidates[slot].function] = false;
         remove(&mut candidates, slot, 1e-4 * costs.whole());
     }
@@ -105,6 +128,7 @@ fn candidate(costs: &Costs, diff: Option<&Diff>, function: FunctionId, bonus: f6
         callers: BTreeMap::new(),
         callees: BTreeMap::new(),
         worth: 0.0,
+        is_top: false,
     }
 }
 
