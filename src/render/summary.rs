@@ -5,6 +5,7 @@ use super::text::{clip, counted, printable};
 use super::units::{amount, growth, pair, percent};
 use crate::profile::{Profile, Unit, file_name};
 use crate::transform::Study;
+use crate::view::Compared;
 
 pub(crate) const ESTIMATE_NOTE: &str =
     "≈ is an estimate: this profile has caller-to-callee totals, but no whole stacks";
@@ -32,6 +33,14 @@ pub(crate) fn total(study: &Study) -> String {
     if total.before.is_some() { format!("{words} ({})", growth(total)) } else { words }
 }
 
+fn sample_count(count: Compared<f64>) -> String {
+    if count.before.is_some() {
+        format!("{} samples", pair(count, Unit::Count))
+    } else {
+        counted(count.now, "sample")
+    }
+}
+
 /// `743 samples · sum of 3 runs · perf`.
 pub(crate) fn extent(study: &Study) -> String {
     let profile = study.profile();
@@ -40,10 +49,8 @@ pub(crate) fn extent(study: &Study) -> String {
             .filter(|&column| column != side.about.metric)
             .map(|column| side.columns[column].total().round())
     });
-    let samples = counts
-        .iter()
-        .all(Option::is_some)
-        .then(|| format!("{} samples", pair(counts.map(|count| count.unwrap_or(0.0)), Unit::Count)));
+    let samples =
+        counts.iter().all(Option::is_some).then(|| sample_count(counts.map(|count| count.unwrap_or(0.0))));
     let runs = study.compared(|side| side.about.runs as f64);
     let runs = (runs.larger() > 1.0).then(|| match runs.before {
         Some(before) => format!("means of {before} and {}", counted(runs.now, "run")),

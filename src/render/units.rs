@@ -93,6 +93,13 @@ pub(crate) fn percent(part: f64, whole: f64) -> String {
     }
 }
 
+/// `43 ms 74%`, or `62 · 24%` where no unit keeps the two numbers apart.
+pub(crate) fn with_share(value: f64, unit: Unit, whole: f64) -> String {
+    let amount = amount(value, unit);
+    let gap = if amount.ends_with(|c: char| c.is_ascii_digit()) { " · " } else { " " };
+    amount + gap + &percent(value, whole)
+}
+
 /// `+35%` of the earlier value, or `new`.
 pub(crate) fn growth(value: Compared<f64>) -> String {
     match value.before.unwrap_or(0.0) {

@@ -167,7 +167,9 @@ proptest! {
     #[test]
     fn a_function_is_never_shown_without_its_root(threads in prop::collection::vec(stacks(), 2..4), limit in 4..9usize) {
         let of_thread = |(thread, stacks): (usize, &Stacks)| -> Stacks {
-            let frames = |stack: &[String]| ["root".into()].iter().chain(stack).map(|name: &String| format!("{name}{thread}")).collect();
+            // The threads share some functions, and not others.
+            let own = |name: &String| if name.as_str() < "c" { name.clone() } else { format!("{name}{thread}") };
+            let frames = |stack: &[String]| ["root".into()].iter().chain(stack).map(own).collect();
             stacks.iter().map(|(stack, weight)| (frames(stack), *weight)).collect()
         };
         let stacks: Stacks = threads.iter().enumerate().flat_map(of_thread).collect();

@@ -17,7 +17,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::terminal::{COOL, FAINT, PLAIN, STRONG, Terminal, WARM, heat};
 use super::text::{counted, printable};
-use super::units::{about, change, pair, percent};
+use super::units::{about, change, pair, with_share};
 use super::{report, summary};
 use crate::profile::Unit;
 use crate::view::Compared;
@@ -71,17 +71,16 @@ impl Subject<'_> {
         self.study.profile().metric().unit
     }
 
-    // self 41 ms 70% · total 43 ms 74%
+    // self 41 ms 70%, total 43 ms 74%
     fn cost_summary(&self, whole: &Spot, total: f64) -> String {
         let figure = |word: &str, value: Compared<f64>| {
-            let share = if value.before.is_some() {
-                String::new()
-            } else {
-                format!(" {}", percent(value.now, total))
+            let cost = match value.before {
+                Some(_) => change(value, self.unit()),
+                None => with_share(value.now, self.unit(), total),
             };
-            format!("{word} {}{}{share}", about(whole.estimated), change(value, self.unit()))
+            format!("{word} {}{cost}", about(whole.estimated))
         };
-        format!("{} · {}", figure("self", whole.own), figure("total", whole.inclusive))
+        format!("{}, {}", figure("self", whole.own), figure("total", whole.inclusive))
     }
 
     /// The profile, the function and what it cost.

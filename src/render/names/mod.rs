@@ -2,7 +2,7 @@
 
 mod split;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use split::split;
 
 use super::text::{clip, printable};
@@ -99,10 +99,14 @@ fn differences(texts: &[String]) -> Vec<String> {
             words.iter().all(|list| list[list.len() - back] == words[0][words[0].len() - back])
         })
         .count();
-    let middle = |list: &Vec<&str>| {
-        list[start..list.len() - end].concat().trim_matches([':', ',', ' ', '/', '\\', ')', '>']).to_string()
+    let tidy = |words: &[&str]| {
+        words.concat().trim_matches([':', ',', ' ', '/', '\\', '(', ')', '<', '>']).to_string()
     };
-    words.iter().map(|list| clip(&middle(list), 24)).collect()
+    let middles: Vec<&[&str]> = words.iter().map(|list| &list[start..list.len() - end]).collect();
+    let firsts: HashSet<String> = middles.iter().map(|middle| tidy(&middle[..middle.len().min(1)])).collect();
+    // Often the first word is enough, and the rest would end within brackets.
+    let length = if firsts.len() == texts.len() { 1 } else { usize::MAX };
+    middles.iter().map(|middle| clip(&tidy(&middle[..middle.len().min(length)]), 24)).collect()
 }
 
 fn module_label(module: &str) -> String {
@@ -138,13 +142,22 @@ mod tests {
         let functions = [
             Function::named("Slot<int>::fire"),
             Function::named("Slot<char>::fire"),
+            Function::named("has<ctype<char> >(locale)"),
+            Function::named("has<num_get<char, iterator<char> > >(locale)"),
             Function::named("setup").in_file("net/a.c"),
             Function::named("setup").in_file("gui/a.c"),
         ];
         let names = ShortName::distinct(&functions.each_ref(), false);
         assert_eq!(
             names.iter().map(ShortName::inline).collect::<Vec<_>>(),
-            ["fire (Slot int)", "fire (Slot char)", "setup (a.c net)", "setup (a.c gui)"]
+            [
+                "fire (Slot int)",
+                "fire (Slot char)",
+                "has (ctype)",
+                "has (num_get)",
+                "setup (a.c net)",
+                "setup (a.c gui)"
+            ]
         );
     }
 

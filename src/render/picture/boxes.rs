@@ -8,7 +8,7 @@ use crate::profile::Unit;
 use crate::render::names::ShortName;
 use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::{counted, printable};
-use crate::render::units::{about, amount, change, pair, percent};
+use crate::render::units::{about, amount, change, pair, percent, with_share};
 use crate::view::diff::{Diff, Verdict};
 use crate::view::graph::CallGraph;
 use crate::view::{Compared, Status};
@@ -104,7 +104,7 @@ impl Look<'_> {
     }
 
     fn with_share(&self, value: f64, estimated: bool) -> String {
-        format!("{}{} {}", about(estimated), amount(value, self.unit), percent(value, self.graph.whole))
+        [about(estimated), &with_share(value, self.unit, self.graph.whole)].concat()
     }
 
     /// Under a focus, what the function costs without it, where that is more.

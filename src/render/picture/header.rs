@@ -6,7 +6,7 @@ use crate::profile::FunctionId;
 use crate::render::names::ShortName;
 use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::{clip, counted, printable};
-use crate::render::units::{amount, count, percent, signed};
+use crate::render::units::{count, percent, signed, with_share};
 use crate::render::{summary, verdict};
 use crate::view::diff::{Basis, Diff, Verdict};
 use crate::view::graph::CallGraph;
@@ -52,11 +52,8 @@ fn hot_spot(graph: &CallGraph, name: &dyn Fn(FunctionId) -> String) -> Option<Ve
         .node_weights()
         .max_by(|a, b| a.cost.now.own.abs().total_cmp(&b.cost.now.own.abs()))
         .filter(|node| node.cost.now.own != 0.0)?;
-    let cost = format!(
-        "self {} {}",
-        amount(node.cost.now.own, graph.study.profile().metric().unit),
-        percent(node.cost.now.own, graph.whole)
-    );
+    let cost =
+        format!("self {}", with_share(node.cost.now.own, graph.study.profile().metric().unit, graph.whole));
     Some(vec![
         Text::bold("Hot spot", TEXT, HEAT_OUTLINE[2]),
         Text::bold(name(node.function), TEXT, INK),

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::profile::{ContextId, FunctionId};
+use crate::profile::{ArcId, ContextId, FunctionId};
+use crate::transform::Study;
 use crate::view::Costs;
 use crate::view::diff::{Diff, Verdict};
 use crate::view::library::is_library;
@@ -32,8 +33,6 @@ struct Candidate {
     callers: BTreeMap<usize, f64>,
     callees: BTreeMap<usize, f64>,
     worth: f64,
-    /// Whether most of its cost comes from no other candidate.
-    is_top: bool,
 }
 
 impl Candidate {
@@ -43,25 +42,11 @@ impl Candidate {
                 edges.values().fold((0.0, 0.0f64), |(sum, most), &weight| (sum + weight, most.max(weight)));
             (sum, (f64::min(sum, self.inclusive) - heaviest).max(0.0))
         };
-        let ((shown, branching), (inflow, joining)) =
-            (sum_and_rest(&self.callees), sum_and_rest(&self.callers));
+        let ((shown, branching), (_, joining)) = (sum_and_rest(&self.callees), sum_and_rest(&self.callers));
         let unshown = (self.inclusive - self.own - shown).max(0.0);
         let structure =
             UNSHOWN_CALLEES * unshown + BRANCHING * branching + JOINING * joining + PASSING * self.inclusive;
         self.worth = self.bonus + self.own + self.factor * structure;
-        self.is_top = self.callers.is_empty() || inflow < 0.5 * self.inclusive;
-    }
-
-    /// Its worth, raised so that it outlasts any callee that would be an orphan without it.
-    fn standing(&self, candidates: &[Candidate], whole: f64) -> f64 {
-        if !self.is_top {
-            return self.worth;
-        }
-        let depends =
-            |callee: &Candidate, weight: f64| callee.callers.len() == 1 || weight >= 0.5 * callee.inclusive;
-        let callees = self.callees.iter().map(|(&callee, &weight)| (&candidates[callee], weight));
-        let dependants = callees.filter(|&(callee, weight)| depends(callee, weight));
-        dependants.map(|(callee, _)| callee.worth.min(whole).next_up()).fold(self.worth, f64::max)
     }
 }
 
@@ -74,13 +59,9 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
     let bonuses = bonuses(costs, diff, path);
     let mut candidates: Vec<Candidate> =
         costs.functions().filter(|&id| kept[id]).map(|id| candidate(costs, diff, id, bonuses[id])).collect();
-    let mut passing = vec![0.1; kept.len()];
-    for side in &costs.study.sides {
-        let roots = side.calls_from(ContextId::OUTSIDE).map(|arc| side.contexts[side.arcs[arc].to].function);
-        roots.for_each(|root| passing[root] = 1.1);
-    }
-    let rough = |candidate: &Candidate| {
-        candidate.bonus + candidate.own + passing[candidate.function] * candidate.inclusive
+    let roots = main_roots(costs.study);
+    let rough = |Candidate { function, bonus, own, inclusive, .. }: &Candidate| {
+        bonus + own + if roots[*function] == Some(*function) { 1.1 } else { 0.1 } * inclusive
     };
     candidates.sort_by(|a, b| rough(b).total_cmp(&rough(a)));
     candidates
@@ -104,12 +85,42 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
 
     let mut left: Vec<usize> = (0..candidates.len()).rev().collect();
     while left.len() > limit {
-        let standings = left.iter().map(|&slot| candidates[slot].standing(&candidates, costs.whole()));
-        let least = standings.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-        let slot = left.remove(least.map_or(0, |(position, _)| position));
+        // A root outlasts the functions below it, which would be orphans without it.
+        let mut standings: Vec<f64> = candidates.iter().map(|candidate| candidate.worth).collect();
+        for Candidate { function, worth, .. } in left.iter().map(|&slot| &candidates[slot]) {
+            if let Some(root) = roots[*function].filter(|&root| root != *function && kept[root]) {
+                standings[slots[root]] = worth.min(costs.whole()).next_up().max(standings[slots[root]]);
+            }
+        }
+        let least = (0..left.len()).min_by(|&a, &b| standings[left[a]].total_cmp(&standings[left[b]]));
+        let slot = left.remove(least.unwrap_or(0));
         kept[candidates[slot].function] = false;
         remove(&mut candidates, slot, 1e-4 * costs.whole());
     }
+}
+
+/// For each function, the root under which its heaviest call lies.
+fn main_roots(study: &Study) -> Vec<Option<FunctionId>> {
+    let mut heaviest = vec![(-1.0, None); study.profile().functions.len()];
+    for side in &study.sides {
+        let flow = &side.columns[side.about.metric].flow;
+        let function = |arc: ArcId| side.contexts[side.arcs[arc].to].function;
+        let mut entries: Vec<ArcId> = side.calls_from(ContextId::OUTSIDE).collect();
+        entries.sort_by(|&a, &b| flow[b].abs().total_cmp(&flow[a].abs()));
+        let (mut seen, mut pending) = (vec![false; side.contexts.len()], Vec::new());
+        for entry in entries {
+            pending.push(entry);
+            while let Some(arc) = pending.pop() {
+                if flow[arc].abs() > heaviest[function(arc)].0 {
+                    heaviest[function(arc)] = (flow[arc].abs(), Some(function(entry)));
+                }
+                if !std::mem::replace(&mut seen[side.arcs[arc].to], true) {
+                    pending.extend(side.calls_from(side.arcs[arc].to));
+                }
+            }
+        }
+    }
+    heaviest.into_iter().map(|(_, root)| root).collect()
 }
 
 fn candidate(costs: &Costs, diff: Option<&Diff>, function: FunctionId, bonus: f64) -> Candidate {
@@ -128,7 +139,6 @@ fn candidate(costs: &Costs, diff: Option<&Diff>, function: FunctionId, bonus: f6
         callers: BTreeMap::new(),
         callees: BTreeMap::new(),
         worth: 0.0,
-        is_top: false,
     }
 }
 
