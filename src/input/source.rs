@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -72,15 +72,23 @@ impl Source<'_> {
     }
 }
 
+/// What unpacking has found so far.
+#[derive(Default)]
+pub(super) struct Packing {
+    bytes_taken: AtomicU64,
+    /// Whether the compressed data stopped before its end. The stream then ends as if it were whole.
+    pub is_cut: AtomicBool,
+}
+
 /// Undoes gzip, zstd, UTF-16 and a byte order mark. Also says whether the input was compressed.
-/// `packed` counts the bytes taken from `raw`, and `progress` is told of them.
+/// `progress` is told of the bytes taken from `raw`.
 pub(super) fn unpack<'a>(
     raw: Stream<'a>,
-    packed: &'a AtomicU64,
+    packing: &'a Packing,
     progress: &'a AtomicU64,
 ) -> io::Result<(Stream<'a>, bool)> {
     let mut raw = Watched(raw, |bytes| {
-        packed.fetch_add(bytes, Ordering::Relaxed);
+        packing.bytes_taken.fetch_add(bytes, Ordering::Relaxed);
         progress.fetch_add(bytes, Ordering::Relaxed);
         Ok(())
     });
@@ -88,8 +96,8 @@ pub(super) fn unpack<'a>(
     raw.by_ref().take(4).read_to_end(&mut magic)?;
     let raw = Cursor::new(magic.clone()).chain(raw);
     let (plain, compressed): (Stream, bool) = match magic[..] {
-        [0x1f, 0x8b, ..] => (guarded(flate2::read::MultiGzDecoder::new(raw), packed), true),
-        [0x28, 0xb5, 0x2f, 0xfd] => (guarded(zstd::Decoder::new(raw)?, packed), true),
+        [0x1f, 0x8b, ..] => (guarded(flate2::read::MultiGzDecoder::new(raw), packing), true),
+        [0x28, 0xb5, 0x2f, 0xfd] => (guarded(zstd::Decoder::new(raw)?, packing), true),
         _ => (Box::new(raw), false),
     };
     Ok((
@@ -98,11 +106,11 @@ pub(super) fn unpack<'a>(
     ))
 }
 
-fn guarded<'a>(decoder: impl Read + Send + 'a, packed: &'a AtomicU64) -> Stream<'a> {
+fn guarded<'a>(decoder: impl Read + Send + 'a, packing: &'a Packing) -> Stream<'a> {
     let mut unpacked = 0;
-    Box::new(Watched(Unpacking(decoder), move |bytes| {
+    Box::new(Watched(Unpacking(decoder, &packing.is_cut), move |bytes| {
         unpacked += bytes;
-        if unpacked > ANY_RATIO_UP_TO.max(MAX_RATIO * packed.load(Ordering::Relaxed)) {
+        if unpacked > ANY_RATIO_UP_TO.max(MAX_RATIO * packing.bytes_taken.load(Ordering::Relaxed)) {
             let advice = "if it is a real profile, unpack it first";
             return Err(io::Error::other(format!("it unpacks to over {MAX_RATIO} times its size; {advice}")));
         }
@@ -120,13 +128,17 @@ impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Watched<R, F> {
     }
 }
 
-/// Says that a decoder's errors are about compression.
-struct Unpacking<R>(R);
+/// Notes a cut, and says that a decoder's other errors are about compression.
+struct Unpacking<'a, R>(R, &'a AtomicBool);
 
-impl<R: Read> Read for Unpacking<R> {
+impl<R: Read> Read for Unpacking<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let explain =
-            |error| io::Error::other(format!("the compressed data is broken or cut short ({error})"));
-        self.0.read(buffer).map_err(explain)
+        self.0.read(buffer).or_else(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                self.1.store(true, Ordering::Relaxed);
+                Ok(0)
+            }
+            _ => Err(io::Error::other(format!("the compressed data is broken ({error})"))),
+        })
     }
 }

@@ -2,13 +2,15 @@
 
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::formats::FORMATS;
-use super::source::{Source, Stream, unpack};
+use super::source::{Packing, Source, Stream, unpack};
 use super::{Fault, InputError, ReadOptions, detect, in_parallel};
 use crate::profile::{Builder, Profile, Runs};
+
+const CUT_SHORT: &str = "the compressed data is cut short";
 
 pub(super) enum Origin<'a> {
     File(PathBuf),
@@ -127,8 +129,12 @@ fn read_one(
     add: &(dyn Fn(Builder, &'static str) -> Result<(), Fault> + Sync),
 ) -> Result<(), InputError> {
     let format_name = std::sync::OnceLock::new();
-    let mut added = false;
-    let mut emit = |run: Builder| {
+    let (mut added, packing) = (false, Packing::default());
+    let is_cut = || packing.is_cut.load(Ordering::Relaxed);
+    let mut emit = |mut run: Builder| {
+        if is_cut() {
+            run.warn(format!("{CUT_SHORT}, so some costs are missing"));
+        }
         if !run.costs_are_sane() {
             return Err(Fault::Broken("a cost is not a number, or is larger than the limit of 1e30".into()));
         }
@@ -140,8 +146,7 @@ fn read_one(
             Origin::File(path) | Origin::InFolder(path) => (Box::new(File::open(&path)?), Some(path)),
             Origin::Stream(stream) => (stream, None),
         };
-        let packed = AtomicU64::new(0);
-        let (rest, compressed) = unpack(raw, &packed, &options.progress.bytes_read)?;
+        let (rest, compressed) = unpack(raw, &packing, &options.progress.bytes_read)?;
         let path = path.as_deref().filter(|path| !compressed && path.is_file());
         let detail = &options.detail;
         let mut source =
@@ -157,6 +162,7 @@ fn read_one(
     };
     let outcome = read();
     outcome.and(added.then_some(()).ok_or(Fault::NoSamples)).map_err(|fault| {
+        let fault = if is_cut() { Fault::Broken(format!("{CUT_SHORT}: {fault}")) } else { fault };
         let format = format_name.get().copied().filter(|_| matches!(fault, Fault::Broken(_)));
         InputError { input: input.name, format, fault }
     })

@@ -35,6 +35,9 @@ impl Function {
     /// The stand-in for a sample that has no frames.
     pub const NO_STACK: &str = "(no stack)";
 
+    /// The stand-in for the functions that a file which is cut short has lost.
+    pub(crate) const CUT_OFF: &str = "(cut off)";
+
     /// A function known by its name alone.
     pub fn named(name: impl AsRef<[u8]>) -> Self {
         let name = name.as_ref();
@@ -71,6 +74,33 @@ impl Function {
             place if place.is_empty() => format!("{} (unplaced)", self.name),
             place => format!("{} ({place})", self.name),
         }
+    }
+}
+
+impl Function {
+    /// `run [at app/job.py:12:5 in job.so]`, for formats that know a function by its name alone.
+    pub(crate) fn name_with_place(&self) -> String {
+        let numbers: String =
+            self.line.iter().chain(&self.column).map(|number| format!(":{number}")).collect();
+        let module = self.module.as_deref().map(|module| format!(" in {module}")).unwrap_or_default();
+        format!("{} [at {}{numbers}{module}]", self.name, self.file.as_deref().unwrap_or_default())
+    }
+
+    /// Undoes [`Self::name_with_place`].
+    pub(crate) fn with_place_from_name(self) -> Self {
+        let Some((name, place)) = self.name.strip_suffix(']').and_then(|rest| rest.rsplit_once(" [at "))
+        else {
+            return self;
+        };
+        let (mut file, module) = place.rsplit_once(" in ").unwrap_or((place, ""));
+        let (mut line, mut column) = (None, None);
+        while column.is_none()
+            && let Some((rest, Ok(number))) =
+                file.rsplit_once(':').map(|(rest, number)| (rest, number.parse()))
+        {
+            (file, line, column) = (rest, Some(number), line);
+        }
+        Self { line, column, kind: self.kind, ..Self::named(name).in_file(file).in_module(module) }
     }
 }
 

@@ -49,6 +49,7 @@ pub struct Metric {
 
 impl Metric {
     const SAMPLES: &str = "samples";
+    const WEIGHT: &str = "weight";
 
     pub fn new(name: impl Into<String>, unit: Unit) -> Self {
         Self { name: name.into(), aliases: Vec::new(), unit, signed: false }
@@ -67,6 +68,16 @@ impl Metric {
     /// The number of samples, from which a diff works out sampling error.
     pub fn samples() -> Self {
         Self::new(Self::SAMPLES, Unit::Count)
+    }
+
+    /// A count of which the profile does not say what it counts.
+    pub(crate) fn weight() -> Self {
+        Self::new(Self::WEIGHT, Unit::Count)
+    }
+
+    /// The same metric in the earlier run of a file that holds two.
+    pub(crate) fn earlier(&self) -> Self {
+        Self::new(format!("{}-before", self.name), self.unit)
     }
 
     /// The number of samples behind one further metric, where several were sampled apart.
@@ -90,8 +101,11 @@ impl Metric {
         self.name == Self::SAMPLES
     }
 
-    fn names(&self) -> impl Iterator<Item = &String> {
-        std::iter::once(&self.name).chain(&self.aliases)
+    /// Whether weights are samples is a guess from their size, so each name selects the other too.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let is_either = self.unit == Unit::Count && [Self::SAMPLES, Self::WEIGHT].contains(&&*self.name);
+        let guessed = [Self::SAMPLES, Self::WEIGHT].into_iter().filter(move |_| is_either);
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str).chain(guessed)
     }
 
     /// The index of the metric called `name`. An exact name wins over an alias or another letter case.

@@ -80,7 +80,7 @@ pub struct About {
     pub warnings: Vec<String>,
     /// The number of runs in each batch. A batch's column holds the shown metric for those runs alone.
     pub(crate) batches: Vec<usize>,
-    /// Whether the last column is an earlier run, as in a two-column folded file.
+    /// Whether the second half of the metrics is an earlier run, as in a two-column folded file.
     pub(crate) differential: bool,
 }
 

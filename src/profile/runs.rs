@@ -100,7 +100,7 @@ impl Runs {
             shown.counterpart(&run.metrics).filter(|_| sum.differential == run.differential)
         else {
             let describe = |builder: &Builder, metric: &Metric| match builder.differential {
-                true => "two-column differences".to_string(),
+                true => "differences between two runs".to_string(),
                 false => metric.to_string(),
             };
             let (found, wanted) = (describe(run, &run.metrics[chosen]), describe(sum, shown));

@@ -45,6 +45,11 @@ impl Terminal {
     }
 }
 
+/// The columns that text takes, without its colours.
+pub(crate) fn painted_width(text: &str) -> usize {
+    anstream::adapter::strip_str(text).map(UnicodeWidthStr::width).sum()
+}
+
 /// The style for a share of the total, from 0 to 1.
 pub(crate) fn heat(share: f64) -> Style {
     match share.abs() {

@@ -22,9 +22,9 @@ pub(crate) fn headline(study: &Study, diff: &Diff) -> String {
     let by = growth(diff.total);
     let total = match diff.total_verdict {
         _ if diff.is_identical => return "The runs are identical.".into(),
+        _ if by == "0%" => "The total is the same".into(),
         Verdict::Grew => format!("The total is {more} ({by})"),
         Verdict::Shrank => format!("The total is {less} ({by})"),
-        Verdict::Same if by == "0%" => "The total is the same".into(),
         Verdict::Same => format!("The total is within noise ({by})"),
     };
     match diff.regressions.len() {
@@ -42,7 +42,7 @@ pub(crate) fn noise_note(study: &Study, diff: &Diff) -> &'static str {
         Basis::Samples => {
             "Noise is judged by sampling error alone; several runs a side would show the machine's too"
         }
-        Basis::Unknown if study.profile().about.runs > 1 => "Noise is unknown for two-column files",
+        Basis::Unknown if study.profile().about.runs > 1 => "Noise is unknown for files that hold both runs",
         Basis::Unknown => "Noise is unknown with one run a side; give several runs a side to have it tested",
     }
 }

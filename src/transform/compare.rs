@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::FilterError;
 use crate::profile::{Builder, Direction, FunctionTable, Matcher, Matching, Metric, Profile};
 
 /// A weight that divides all others is taken for the sampling period from this size up.
 const SMALLEST_PERIOD: u64 = 1000;
+/// Fewer different weights than this may just be round numbers.
+const FEWEST_WEIGHTS: usize = 8;
 
 /// Gives both profiles the mean of their runs, one table of functions and one metric.
 pub(super) fn align(after: &mut Profile, before: &mut Profile) -> Result<(), FilterError> {
@@ -34,18 +38,19 @@ pub(super) fn align(after: &mut Profile, before: &mut Profile) -> Result<(), Fil
     Ok(())
 }
 
-/// Takes the earlier run out of a two-column profile.
+/// Takes the earlier run out of a profile that holds two.
 pub(super) fn take_before(after: &mut Profile) -> Option<Profile> {
     if !std::mem::take(&mut after.about.differential) {
         return None;
     }
-    after.about.metrics.truncate(1);
-    after.about.metric = 0;
+    let metrics = after.about.metrics.len() / 2;
+    after.about.metrics.truncate(metrics);
+    after.about.metric %= metrics;
     after.timeline.clear();
+    let columns = after.columns.split_off(metrics);
     let mut before = after.clone();
-    before.columns.swap_remove(0);
+    before.columns = columns;
     before.about.warnings.clear();
-    after.columns.truncate(1);
     // A stack with a weight of 0 did not occur in that run.
     *after = after.without_costless();
     Some(before.without_costless())
@@ -55,16 +60,17 @@ impl Profile {
     fn without_costless(&self) -> Profile {
         let mut builder = Builder::new(Default::default(), self.about.metrics.clone());
         let mut copies = Vec::with_capacity(self.arcs.len());
-        let holders = self.context_ids().filter(|&id| self.columns[0].own[id] != 0.0);
-        let leads_to_cost = self.reach(Direction::Up, holders, |_| true);
+        let has_cost = |id| self.columns.iter().any(|column| column.own[id] != 0.0);
+        let leads_to_cost =
+            self.reach(Direction::Up, self.context_ids().filter(|&id| has_cost(id)), |_| true);
         for arc in &self.arcs {
-            let (parent, own) =
-                (arc.caller().map_or(arc.from, |from| copies[from]), self.columns[0].own[arc.to]);
-            let is_kept = own != 0.0 || leads_to_cost[arc.to];
-            copies.push(if is_kept { builder.child(parent, self.contexts[arc.to].function) } else { parent });
-            if is_kept {
-                builder.add(copies[arc.to], 0, own);
+            let mut copy = arc.caller().map_or(arc.from, |from| copies[from]);
+            if has_cost(arc.to) || leads_to_cost[arc.to] {
+                copy = builder.child(copy, self.contexts[arc.to].function);
+                (0..self.columns.len())
+                    .for_each(|metric| builder.add(copy, metric, self.columns[metric].own[arc.to]));
             }
+            copies.push(copy);
         }
         builder.finish_like(self)
     }
@@ -86,8 +92,9 @@ impl Profile {
         };
         let runs = if self.about.averaged { self.about.runs as f64 } else { 1.0 };
         let weights = self.columns[self.about.metric].own.iter().map(|cost| (cost * runs).round() as u64);
-        let is_folded = self.metric().aliases.iter().any(|alias| *alias == Metric::samples().name);
-        is_folded
+        let mut seen = HashSet::default();
+        let is_varied = |weight: u64| weight > 0 && seen.insert(weight) && seen.len() == FEWEST_WEIGHTS;
+        (*self.metric() == Metric::weight() && weights.clone().any(is_varied))
             .then(|| weights.fold(0, gcd))
             .filter(|&period| period >= SMALLEST_PERIOD)
             .map(|period| period as f64)

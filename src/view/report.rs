@@ -6,8 +6,8 @@ use super::path::{Step, critical_path};
 use super::{Compared, Costs};
 use crate::profile::{Cost, Edge, FunctionId};
 
-/// Narrower frames are left out. This is about a tenth of a pixel on a wide screen.
-const NARROWEST_FRAME: f64 = 1e-4;
+/// Narrower frames are left out. This is about a quarter of a pixel, and the finest that stacks are estimated.
+const NARROWEST_FRAME: f64 = 2e-4;
 
 /// The calls from one function to another.
 pub(crate) struct Link {

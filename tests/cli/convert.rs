@@ -59,6 +59,28 @@ proptest! {
     #![proptest_config(seeded(6))]
 
     #[test]
+    fn estimated_stacks_keep_every_edge_outside_cycles(stacks in stacks(), scales in prop::collection::vec(0..6u32, 14)) {
+        // Calls in the order of the alphabet make no cycle.
+        let acyclic = |((mut stack, weight), scale): ((Vec<String>, f64), u32)| {
+            stack.sort();
+            stack.dedup();
+            stack.insert(0, "main".into());
+            (stack, weight * 1e3 * f64::from(10u32.pow(scale)))
+        };
+        let stacks = folded(&stacks.into_iter().zip(scales).map(acyclic).collect());
+        let estimated = succeed(&["convert"], succeed(&["convert", "-T", "callgrind"], &*stacks));
+        let edges = |input: &str| {
+            let graph = json(&["--threshold", "0"], input);
+            let name = |id: &serde_json::Value| graph["nodes"][id.as_u64().unwrap() as usize]["name"].to_string();
+            let edge = |edge: &serde_json::Value| (name(&edge["from"]) + &name(&edge["to"]), edge["weight"].as_f64().unwrap());
+            items(&graph["edges"]).iter().map(edge).collect::<std::collections::BTreeMap<_, _>>()
+        };
+        let (got, truth) = (edges(&estimated), edges(&stacks));
+        // Each stack's cost is rounded to a whole number.
+        prop_assert!(got.keys().eq(truth.keys()) && got.values().zip(truth.values()).all(|(a, b)| (a - b).abs() < 50.0), "{got:?} {truth:?}");
+    }
+
+    #[test]
     fn merging_is_associative(runs in prop::collection::vec(stacks(), 3)) {
         let scratch = Scratch::new();
         let files: Vec<String> = runs.iter().enumerate().map(|(index, run)| scratch.write(&index.to_string(), folded(run))).collect();
@@ -83,5 +105,57 @@ fn stacks_that_would_be_quadratic_are_refused() {
         [&["convert"][..], &["convert", "-T", "pprof"], &["tree", "--mode", "flat", "--threshold", "0"]]
     {
         assert!(refuse(args, &*chain).contains("100000000 frames"));
+    }
+}
+
+#[test]
+fn light_routes_stay_under_their_own_caller() {
+    let call = |caller: &str, callee: &str, cost: u32| {
+        format!(r#""{caller}==>{callee}": {{"ct": 1, "wt": {cost}}}"#)
+    };
+    let mut calls = vec![r#""main()": {"ct": 1, "wt": 100000}"#.into()];
+    calls.extend([call("main()", "small", 1000), call("small", "lib", 900), call("main()", "big", 99_000)]);
+    calls.extend(
+        (0..6600).flat_map(|n| [call("big", &format!("f{n}"), 15), call(&format!("f{n}"), "lib", 14)]),
+    );
+    let stacks = succeed(&["convert"], format!("{{{}}}", calls.join(",")));
+    let inclusive = figures("inclusive", &[], stacks);
+    assert_eq!([inclusive["small"], inclusive["big"], inclusive["f77"]], [1e6, 99e6, 15e3]);
+}
+
+#[test]
+fn namesakes_stay_apart_in_every_format() {
+    for file in ["pstats/2to3.pstats", "cpuprofile/npm-ls.cpuprofile.gz"].map(data) {
+        let own = |args: &[&str], input: Vec<u8>| {
+            let rows = json(&[&["top", "-n", "0"], args].concat(), input);
+            let costs =
+                items(&rows["functions"]).iter().map(|row| row["self"].as_f64().unwrap().round() as u64);
+            let mut costs: Vec<u64> = costs.filter(|&cost| cost > 0).collect();
+            costs.sort_unstable();
+            costs
+        };
+        for format in FORMATS {
+            assert_eq!(own(&[], convert(format, &[&file])), own(&[&file], Vec::new()), "{file} as {format}");
+        }
+    }
+}
+
+#[test]
+fn batches_of_light_and_heavy_stacks_can_be_merged() {
+    let scratch = Scratch::new();
+    let runs = [scratch.write("light", "main;a 3\n"), scratch.write("heavy", "main;a 5000\n")];
+    for format in FORMATS {
+        let batches =
+            runs.each_ref().map(|run| scratch.write(&format!("{run}.out"), convert(format, &[run])));
+        assert_eq!(json(&[&batches[0], &batches[1]], "")["total"], 5003, "{format}");
+        assert_eq!(json(&[&batches[1], &batches[0]], "")["total"], 5003, "{format}");
+    }
+}
+
+#[test]
+fn no_cost_is_put_on_a_line_that_was_not_recorded() {
+    for format in ["pprof", "callgrind"] {
+        let converted = convert(format, &[&data("pstats/2to3.pstats")]);
+        assert!(refuse(&["annotate", "addtoken"], converted).contains("line"), "{format}");
     }
 }

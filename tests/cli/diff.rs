@@ -196,3 +196,19 @@ fn names_stay_text_in_markdown() {
     );
     assert!(text.contains("| `` `x`\\|<img>@all `` | 0 → 900 (+900) | new, called by `main` |"), "{text}");
 }
+
+#[test]
+fn weights_are_not_taken_for_samples_or_periods_by_chance() {
+    let scratch = Scratch::new();
+    let verdict = |before: &str, after: &str| {
+        succeed(&["diff", &scratch.write("before", before), &scratch.write("after", after), "-T", "text"], "")
+    };
+    // perf's first periods are tiny.
+    let cycles =
+        verdict("start 14\nmain;a 250113\nmain;b 130077\n", "start 9\nmain;a 380551\nmain;b 125003\n");
+    assert!(cycles.contains("Noise is unknown"), "{cycles}");
+    let round = verdict("main;a 2000\nmain;b 3000\n", "main;a 4000\nmain;b 6000\n");
+    assert!(round.contains("The total is slower (+100%). 2 functions regressed"), "{round}");
+    let periods = |extra: u32| (1..10).map(|n| format!("f{n} {}\n", 10101 * (n + extra))).collect::<String>();
+    assert!(verdict(&periods(0), &periods(1)).contains("within noise"));
+}

@@ -228,3 +228,27 @@ fn the_pure_python_profiler_counts_calls_and_hides_a_code_object() {
     let calls = figures("calls", &[&data("cases/pstats-profile-module.pstats")], "");
     assert_eq!([calls["leaf"], calls["twice"]], [3.0, 1.0]);
 }
+
+#[test]
+fn perf_samples_without_headers_end_at_blank_lines() {
+    let text = "\n\t    11 leaf (/app)\n\t    22 main (/app)\n\n\n\t    23 main (/app)\n\n".repeat(9000);
+    for text in [&text, &text[1..]] {
+        assert_eq!(figures("self", &[], text), expected([("leaf", 9000), ("main", 9000)]));
+    }
+}
+
+#[test]
+fn a_semicolon_in_a_command_line_ends_no_frame() {
+    let text = "process 7:\"sh -c a; b\";thread (7): Main;run (a.py:3) 5\n";
+    assert_eq!(figures("self", &[], text), expected([("run", 5)]));
+}
+
+#[test]
+fn a_pprof_file_with_a_diff_base_is_a_comparison() {
+    let run = |side: &str| data(&format!("pprof/fmt-cpu-{side}.pb.gz"));
+    for metric in ["cpu", "samples"] {
+        let args = ["top", "-n", "5", "--metric", metric];
+        let in_one_file = json(&[&args[..], &[&data("pprof/fmt-cpu-diff-base.pb.gz")]].concat(), "");
+        assert_eq!(in_one_file, json(&[&args[..], &[&run("after"), "--base", &run("before")]].concat(), ""));
+    }
+}

@@ -90,7 +90,7 @@ fn bad_input_names_the_file_and_the_cause() {
         (cut("stackprof/erb-cpu.dump"), "cut short at byte"),
         (cut("pstats/2to3.pstats"), "cut short at byte"),
         (cut("pprof/fmt-heap.pb.gz"), "cut short"),
-        (std::fs::read(data("xhprof/composer.xhprof.gz")).unwrap()[..5000].into(), "compressed data is broken or cut short"),
+        (std::fs::read(data("xhprof/composer.xhprof.gz")).unwrap()[..5000].into(), "compressed data is cut short"),
         (b"events: Ir\nfn=a\n1 2\nfn=(9)\n1 3\n".into(), "line 4: name (9) was never defined"),
         (b"# callgrind format\nfn=a\n".into(), "no samples"),
         (b"main;a 1e308\nmain;a 1e308\n".into(), "larger than the limit"),
@@ -130,9 +130,26 @@ fn text_that_is_cut_short_gives_what_it_holds() {
     let cut = &whole[..whole.len() - 10];
     assert_eq!(json(&[], cut)["total"], 300);
     assert!(stderr(&run(&[], cut)).contains("cut short"));
-    let valgrind = &content("callgrind/sort-instr.callgrind.gz")[..200_001];
-    let output = run(&[], valgrind);
-    assert!(output.status.success() && stderr(&output).contains("cut short"));
+    for packed in
+        [gzip(&whole.repeat(3000)), zstd::encode_all(&content("perf/go-fmt.perf.txt.gz")[..], 1).unwrap()]
+    {
+        let output = run(&[], &packed[..packed.len() / 2]);
+        assert!(output.status.success() && stderr(&output).contains("compressed data is cut short"));
+    }
+}
+
+#[test]
+fn a_cut_gives_no_function_more_than_it_cost() {
+    let whole = content("callgrind/sort-instr.callgrind.gz");
+    let (own, total) = (figures("self", &[], &*whole), json(&[], &*whole)["total"].as_f64().unwrap());
+    for length in [50_001, 100_001, 200_001] {
+        let cut = &whole[..length];
+        assert!(stderr(&run(&[], cut)).contains("cut short"));
+        assert!(json(&[], cut)["total"].as_f64().unwrap() <= total);
+        assert!(
+            figures("self", &[], cut).iter().all(|(name, cost)| name == "(cut off)" || *cost <= own[name])
+        );
+    }
 }
 
 #[test]

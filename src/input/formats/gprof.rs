@@ -217,9 +217,10 @@ fn add_entries(builder: &mut Builder, entries: &BTreeMap<u64, Entry>) {
             if calls_into.get(&callee.index).is_some_and(|&(_, callers)| callers > 1) && flow > 0.0 {
                 builder.mark_estimated(link);
             }
-            if !entries.contains_key(&callee.index) {
-                builder.add(contexts[&callee.index], 0, flow);
-            }
         }
+    }
+    if contexts.len() > entries.len() {
+        let totals = entries.values().map(|entry| entry.function.times.unwrap_or_default().iter().sum());
+        builder.account_for_lost(0, totals.fold(0.0, f64::max));
     }
 }

@@ -68,7 +68,7 @@ pub(crate) struct Builder {
     pub detail: Detail,
     /// The first metric is the default.
     pub metrics: Vec<Metric>,
-    /// Whether the last metric is an earlier run of the first.
+    /// Whether the second half of the metrics is an earlier run of the first.
     pub differential: bool,
     pub warnings: Vec<String>,
     pub(super) functions: IndexSet<Function, RandomState>,
@@ -132,8 +132,22 @@ impl Builder {
     }
 
     pub fn make_default(&mut self, metric: usize) {
-        let others = (0..self.metrics.len()).filter(|&other| other != metric);
-        self.keep_metrics(&std::iter::once(metric).chain(others).collect::<Vec<_>>());
+        let mut order: Vec<usize> = (0..self.metrics.len()).collect();
+        let per_run = order.len() / (1 + usize::from(self.differential));
+        order.chunks_mut(per_run).for_each(|run| run[..=metric].rotate_right(1));
+        self.keep_metrics(&order);
+    }
+
+    /// For a file that is cut short: what its self costs lack of `total` goes to a root of its own.
+    pub fn account_for_lost(&mut self, metric: usize, total: f64) {
+        let lost = total - self.own_costs(metric).iter().sum::<f64>();
+        if lost > 0.0 {
+            let function = self.function(Function::named(Function::CUT_OFF));
+            let context = self.shared(function, 0);
+            let entry = self.link(ContextId::OUTSIDE, context);
+            self.add(context, metric, lost);
+            self.add_flow(entry, metric, lost);
+        }
     }
 
     /// The own costs so far, by context. Contexts past the end have none.
@@ -158,7 +172,8 @@ impl Builder {
     }
 
     /// Interns a function. This allocates, so readers of large files look raw names up in a cache first.
-    pub fn function(&mut self, mut function: Function) -> FunctionId {
+    pub fn function(&mut self, function: Function) -> FunctionId {
+        let mut function = function.with_place_from_name();
         if !self.detail.kinds && function.kind != Kind::Thread {
             function.kind = Kind::Plain;
         }

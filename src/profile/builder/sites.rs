@@ -45,6 +45,17 @@ impl Builder {
         })
     }
 
+    /// Gives each site the build id of its module, once all have been read.
+    pub fn set_build_ids(&mut self, of_module: impl Fn(&str) -> Option<String>) {
+        let with_id = |mut function: Function| {
+            if let Some((site, module)) = function.site.as_mut().zip(function.module.as_deref()) {
+                site.build_id = of_module(module);
+            }
+            function
+        };
+        self.functions = std::mem::take(&mut self.functions).into_iter().map(with_id).collect();
+    }
+
     /// The context that takes the self cost and the callees of `context`: that of the site, if it
     /// is wanted and known, and otherwise `context` itself.
     #[inline]

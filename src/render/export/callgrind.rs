@@ -4,7 +4,7 @@ use std::io::Write;
 
 use foldhash::HashMap;
 
-use super::{Export, sole_name};
+use super::{Export, Knows, distinct_names};
 use crate::profile::{ArcId, ContextId, Function, FunctionId, Metric, Profile, Unit};
 use crate::render::text::printable;
 
@@ -80,15 +80,12 @@ pub(crate) fn callgrind(profile: &Profile) -> Export {
 
     let mut tables: [Compressor; 3] = Default::default();
     let place = |place: &Option<String>| printable(place.as_deref().unwrap_or("???")).into_owned();
-    let mut names = |function: &Function| {
-        let texts = [
-            place(&function.module),
-            place(&function.file),
-            sole_name(&Function { module: None, ..function.clone() }),
-        ];
+    let names = |(function, name): (&Function, String)| {
+        let texts = [place(&function.module), place(&function.file), name];
         std::array::from_fn::<Name, 3, _>(|kind| tables[kind].number(&texts[kind]))
     };
-    let names: Vec<[Name; 3]> = profile.functions.iter().map(&mut names).collect();
+    let names: Vec<[Name; 3]> =
+        profile.functions.iter().zip(distinct_names(profile, Knows::FileAndModule)).map(names).collect();
 
     let mut bytes = Vec::new();
     let out = &mut bytes;
@@ -110,7 +107,8 @@ pub(crate) fn callgrind(profile: &Profile) -> Export {
         callee.into_iter().for_each(|callee| {
             _ = writeln!(out, "calls={} {}", values[start + width - 1].round().max(1.0) as u64, line(callee))
         });
-        _ = write!(out, "{}", line(caller));
+        // Line 0 is no line.
+        out.push(b'0');
         for (&column, &cost) in columns.iter().zip(&values[start..]) {
             _ = write!(out, " {}", if metrics[column].signed { cost } else { cost.max(0.0) }.round() as i64);
         }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::{Export, sole_name, stacks};
+use super::{Export, Knows, distinct_names, stacks};
 use crate::profile::Profile;
 use crate::render::RenderError;
 use crate::render::units::exact;
@@ -14,7 +14,7 @@ pub(crate) fn folded(sides: Compared<&Profile>) -> Result<Export, RenderError> {
     let before = sides.before.map(|before| stacks(before, &mut Vec::new())).transpose()?;
     let stacks = Compared { now: stacks(sides.now, &mut warnings)?, before };
     let names: Vec<String> =
-        sides.now.functions.iter().map(|function| sole_name(function).replace(';', ":")).collect();
+        distinct_names(sides.now, Knows::Nothing).iter().map(|name| name.replace(';', ":")).collect();
     // Where costs can cancel, a branch that costs nothing may still hold some that do.
     let floor = if sides.iter().any(|side| side.metric().signed) { 0.0 } else { f64::MIN_POSITIVE };
     let branches = CallTree::of_stacks(stacks.map(|side| &**side), floor).branches;

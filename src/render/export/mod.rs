@@ -6,7 +6,10 @@ mod pprof;
 mod xhprof;
 
 use std::borrow::Cow;
+use std::hash::Hash;
 use std::io::{self, Write};
+
+use foldhash::HashMap;
 
 pub(crate) use callgrind::callgrind;
 pub(crate) use folded::folded;
@@ -52,12 +55,34 @@ fn stacks<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Result<Cow<'a
     }
 }
 
-/// A name for formats that know nothing else of a function, so that unnamed ones do not all become one.
-fn sole_name(function: &Function) -> String {
-    let name = match (function.name.as_str(), &function.file, function.line, &function.module) {
-        (Function::ANONYMOUS, Some(file), Some(line), _) => format!("(anonymous {}:{line})", file_name(file)),
-        ("[unknown]", _, _, Some(module)) => format!("[{}]", file_name(module).trim_matches(['[', ']'])),
-        (name, ..) => name.into(),
+/// What a format knows of a function besides its name.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Knows {
+    Nothing,
+    FileAndModule,
+    LineToo,
+}
+
+/// A name for each function. Those that the format could not tell apart carry their place in it.
+fn distinct_names(profile: &Profile, knows: Knows) -> Vec<String> {
+    fn key(function: &Function, knows: Knows) -> impl Hash + Eq {
+        let place = (knows >= Knows::FileAndModule).then_some((&function.file, &function.module));
+        (&function.name, place, function.line.filter(|_| knows == Knows::LineToo))
+    }
+    let mut uses: HashMap<_, u32> =
+        HashMap::with_capacity_and_hasher(profile.functions.len(), Default::default());
+    profile.functions.iter().for_each(|function| *uses.entry(key(function, knows)).or_default() += 1);
+    let name = |(function, has_namesakes): (&Function, bool)| match (function.name.as_str(), &function.module)
+    {
+        (name, None) if function.file.is_none() && function.column.is_none() => name.into(),
+        // As the stackcollapse scripts write it.
+        ("[unknown]", Some(module)) if knows == Knows::Nothing => {
+            format!("[{}]", file_name(module).trim_matches(['[', ']']))
+        }
+        (Function::ANONYMOUS, _) if knows != Knows::LineToo => function.name_with_place(),
+        _ if has_namesakes => function.name_with_place(),
+        (name, _) => name.into(),
     };
-    printable(&name).into()
+    let functions = profile.functions.iter().map(|function| (function, uses[&key(function, knows)] > 1));
+    functions.map(|function| printable(&name(function)).into()).collect()
 }

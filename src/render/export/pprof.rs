@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use prost::Message;
 
-use super::{Export, stacks};
+use super::{Export, Knows, distinct_names, stacks};
 use crate::pprof_schema as schema;
 use crate::profile::{FunctionId, Profile};
 use crate::render::RenderError;
@@ -47,6 +47,7 @@ fn number(function: FunctionId) -> u64 {
 
 /// Everything but the samples.
 fn tables(profile: &Profile) -> schema::Profile {
+    let names = distinct_names(profile, Knows::LineToo);
     let mut strings: IndexSet<&str, RandomState> = [""].into_iter().collect();
     let mut intern = |text| strings.insert_full(text).0 as u64;
     let mut message =
@@ -63,20 +64,20 @@ fn tables(profile: &Profile) -> schema::Profile {
     for (id, function) in
         FunctionId::all(is_used.len()).zip(profile.functions.iter()).filter(|&(id, _)| is_used[id])
     {
-        let (id, line) = (number(id), function.line.map_or(0, i64::from));
+        let (name, id) = (intern(&names[id]), number(id));
         let mapping_id = modules.insert_full(function.module.as_deref().unwrap_or_default()).0 as u64 + 1;
         let filename = intern(function.file.as_deref().unwrap_or_default());
         message.function.push(schema::Function {
             id,
-            name: intern(&function.name),
+            name,
             filename,
-            start_line: line,
+            start_line: function.line.map_or(0, i64::from),
             ..Default::default()
         });
         message.location.push(schema::Location {
             id,
             mapping_id,
-            line: vec![schema::Line { function_id: id, line }],
+            line: vec![schema::Line { function_id: id, line: 0 }],
             ..Default::default()
         });
     }

@@ -6,7 +6,7 @@ use std::io::Write;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Export, sole_name, tree};
+use super::{Export, Knows, distinct_names, tree};
 use crate::profile::{ArcId, ContextId, Metric, Outermost, Profile, Unit};
 use crate::render::units::exact;
 
@@ -40,10 +40,9 @@ fn keys(profile: &Profile, index: usize) -> (Vec<&str>, f64) {
 pub(crate) fn xhprof(profile: &Profile) -> Export {
     let mut warnings = Vec::new();
     let mut names: IndexSet<String, RandomState> = [MAIN.into()].into_iter().collect();
-    let name_of: Vec<usize> = profile
-        .functions
+    let name_of: Vec<usize> = distinct_names(profile, Knows::Nothing)
         .iter()
-        .map(|function| names.insert_full(sole_name(function).replace("==>", "=>")).0)
+        .map(|name| names.insert_full(name.replace("==>", "=>")).0)
         .collect();
     let (profile, levels) = match measured_levels(profile, &name_of) {
         Some(levels) => (Cow::Borrowed(profile), levels),

@@ -12,12 +12,30 @@ use crate::view::Compared;
 
 const GAP: &str = "  ";
 
+/// On a terminal, columns go until names have this much room.
+const ROOM_FOR_NAMES: usize = 24;
+
+/// Which columns a narrow terminal loses first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Extra,
+    Sides,
+    Share,
+    Always,
+}
+
 /// A figure for people.
 struct Cell {
+    /// The cost that it is a figure of. The first such column has that in its heading.
+    subject: String,
     heading: String,
     text: String,
     style: Style,
+    need: Need,
 }
+
+/// The cell of each row that it shows, its heading and its width.
+type Column = (usize, String, usize);
 
 /// A function and its figures. People get rounded cells, and programs get exact fields.
 #[derive(Default)]
@@ -58,13 +76,21 @@ impl Row {
         self
     }
 
-    pub fn cell(mut self, heading: impl Into<String>, text: String, style: Style) -> Self {
-        self.cells.push(Cell { heading: heading.into(), text, style });
+    pub fn cell(self, heading: &str, text: String, style: Style) -> Self {
+        self.cell_of("", heading, Need::Always, text, style)
+    }
+
+    fn cell_of(mut self, subject: &str, heading: &str, need: Need, text: String, style: Style) -> Self {
+        self.cells.push(Cell { subject: subject.into(), heading: heading.into(), text, style, need });
         self
     }
 
     pub fn remark(self, remark: Option<(&str, Style)>) -> Self {
         Self { remark: remark.map(|(words, style)| (words.into(), style)), ..self }
+    }
+
+    fn remark_width(&self) -> usize {
+        self.remark.as_ref().map_or(0, |(words, _)| GAP.len() + words.width())
     }
 
     fn number(mut self, measure: Measure, within: Option<&str>, suffix: &str, value: Option<f64>) -> Self {
@@ -89,8 +115,8 @@ impl Row {
             let style = if measure.key == "self" { heat(value.now / whole) } else { PLAIN };
             return row
                 .number(measure, None, "_percent", Some(100.0 * value.now / whole))
-                .cell(heading, now, style)
-                .cell("%", percent(value.now, whole), FAINT);
+                .cell_of(&heading, "", Need::Always, now, style)
+                .cell_of(&heading, "%", Need::Share, percent(value.now, whole), FAINT);
         };
         let style = match value.change() {
             change if change.abs() < 0.001 * whole => PLAIN,
@@ -100,10 +126,10 @@ impl Row {
         row.number(measure, Some("before"), "", Some(before))
             .number(measure, Some("change"), "", Some(value.change()))
             .number(measure, Some("change"), "_percent", Some(100.0 * value.change() / before.abs()))
-            .cell(format!("{heading} before"), amount(before, measure.unit), PLAIN)
-            .cell("after", now, PLAIN)
-            .cell("change", signed(value.change(), measure.unit), style)
-            .cell("%", growth(value), FAINT)
+            .cell_of(&heading, "before", Need::Sides, amount(before, measure.unit), PLAIN)
+            .cell_of(&heading, "after", Need::Sides, now, PLAIN)
+            .cell_of(&heading, "change", Need::Always, signed(value.change(), measure.unit), style)
+            .cell_of(&heading, "%", Need::Share, growth(value), FAINT)
     }
 
     /// A figure that has no share, and may be unknown.
@@ -118,7 +144,7 @@ impl Row {
             }
             (_, now) => now.unwrap_or_default(),
         };
-        row.cell(measure.heading, text, PLAIN)
+        row.cell_of("", measure.heading, Need::Extra, text, PLAIN)
     }
 
     pub fn to_json(&self) -> Value {
@@ -138,32 +164,57 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// Figures are set right, and the name comes last, so that only it is cut to fit. Empty columns are left out.
+    /// The columns that are not empty, as far as they leave room for the names.
+    fn columns(&self, cells: &[Cell], terminal: Terminal) -> Vec<Column> {
+        let widest = |width: &dyn Fn(&Row) -> usize| self.rows.iter().map(width).max().unwrap_or(0);
+        let widths: Vec<usize> =
+            (0..cells.len()).map(|index| widest(&|row| row.cells[index].text.width())).collect();
+        let names = widest(&|row| row.name.width().min(ROOM_FOR_NAMES) + row.remark_width());
+        let mut shown: Vec<usize> = (0..cells.len()).filter(|&index| widths[index] > 0).collect();
+        loop {
+            let column = |(position, &index): (usize, &usize)| {
+                let Cell { subject, heading, .. } = &cells[index];
+                let is_named = position > 0 && cells[shown[position - 1]].subject == *subject;
+                let heading =
+                    if is_named { heading.clone() } else { format!("{subject} {heading}").trim().into() };
+                let width = widths[index].max(heading.width());
+                (index, heading, width)
+            };
+            let columns: Vec<Column> = shown.iter().enumerate().map(column).collect();
+            let fits = terminal.width.is_none_or(|width| used(&columns) + names <= width);
+            match shown.iter().rev().map(|&index| &cells[index]).min_by_key(|cell| cell.need) {
+                Some(least) if !fits && least.need != Need::Always => shown.retain(|&index| {
+                    let cell = &cells[index];
+                    let is_pair = least.need == Need::Sides
+                        && cell.need == Need::Sides
+                        && cell.subject == least.subject;
+                    !is_pair && !std::ptr::eq(cell, least)
+                }),
+                _ => return columns,
+            }
+        }
+    }
+
+    /// Figures are set right, and the name comes last, so that only it is cut to fit.
     pub fn to_text(&self, terminal: Terminal) -> String {
         let Some(first) = self.rows.first() else { return String::new() };
-        let width = |column: usize| {
-            self.rows.iter().map(|row| row.cells[column].text.width()).max().filter(|&widest| widest > 0)
-        };
-        let columns: Vec<(usize, usize)> = (0..first.cells.len())
-            .filter_map(|column| Some((column, width(column)?.max(first.cells[column].heading.width()))))
-            .collect();
-        let used: usize = columns.iter().map(|(_, width)| width + GAP.len()).sum();
+        let columns = self.columns(&first.cells, terminal);
+        let used = used(&columns);
         let pad = |text: &str, style: Style, width: usize| {
             format!("{}{}{GAP}", " ".repeat(width - text.width()), terminal.paint(text, style))
         };
 
         let mut text: String =
-            columns.iter().map(|&(column, width)| pad(&first.cells[column].heading, STRONG, width)).collect();
+            columns.iter().map(|(_, heading, width)| pad(heading, STRONG, *width)).collect();
         text += &terminal.paint(self.name_heading, STRONG);
         for row in &self.rows {
             text.push('\n');
             text.extend(
                 columns
                     .iter()
-                    .map(|&(column, width)| pad(&row.cells[column].text, row.cells[column].style, width)),
+                    .map(|&(column, _, width)| pad(&row.cells[column].text, row.cells[column].style, width)),
             );
-            text += &terminal
-                .fit(&row.name, used + row.remark.as_ref().map_or(0, |(words, _)| GAP.len() + words.width()));
+            text += &terminal.fit(&row.name, used + row.remark_width());
             text.extend(
                 row.remark.iter().map(|(words, style)| format!("{GAP}{}", terminal.paint(words, *style))),
             );
@@ -174,6 +225,10 @@ impl Table {
     pub fn to_json(&self) -> Value {
         self.rows.iter().map(Row::to_json).collect()
     }
+}
+
+fn used(columns: &[Column]) -> usize {
+    columns.iter().map(|(.., width)| width + GAP.len()).sum()
 }
 
 /// The rows as CSV, with a column for every field that any has.
@@ -206,4 +261,29 @@ pub(super) fn to_csv<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String 
 fn inert(text: &str) -> String {
     let text = printable(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_terminal_loses_columns_before_it_loses_the_names() {
+        let measure = |heading| Measure { heading, key: heading, metric: None, unit: Unit::Count };
+        let cost = Compared { now: 30.0, before: Some(10.0) };
+        let row = Row::named("shop::pricing::format").cost(measure("self"), cost, 100.0, false);
+        let row = row
+            .cost(measure("total"), cost, 100.0, false)
+            .figure(measure("calls"), cost.map(|&calls| Some(calls)));
+        let table = Table { name_heading: "function", rows: vec![row] };
+        let heading = |width| {
+            let text = table.to_text(Terminal { width, colour: false });
+            assert!(text.ends_with("shop::pricing::format\n"));
+            assert!(text.lines().all(|line| line.width() <= width.unwrap_or(usize::MAX)));
+            text.lines().next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(heading(None), "self before after change % total before after change % calls function");
+        assert_eq!(heading(Some(80)), "self before after change % total change % function");
+        assert_eq!(heading(Some(50)), "self change total change function");
+    }
 }

@@ -8,7 +8,7 @@ use super::table::{Measure, Row};
 use crate::profile::MAX_FRAMES;
 use crate::render::RenderError;
 use crate::render::summary::ESTIMATE_NOTE;
-use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat};
+use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat, painted_width};
 use crate::render::text::printable;
 use crate::render::units::{about, change};
 use crate::transform::Study;
@@ -16,6 +16,8 @@ use crate::view::Compared;
 use crate::view::tree::{Branch, CallTree};
 
 const INDENT: usize = 11;
+/// For a tree that would leave names no room on a terminal.
+const NARROW_INDENT: usize = 3;
 /// Deeper branches are indented no further, so that the text grows only with the tree.
 const DEEPEST_INDENT: usize = 100;
 
@@ -71,7 +73,15 @@ impl Chains<'_> {
     pub fn to_text(&self, terminal: Terminal) -> Result<String, RenderError> {
         let mut text = super::heading(self.study, terminal);
         match self.mode {
-            TreeMode::Graph | TreeMode::Fractal => self.write_branches(&mut text, terminal),
+            TreeMode::Graph | TreeMode::Fractal => {
+                let wide = self.branches(terminal, INDENT);
+                let overflows = |width| wide.lines().any(|line| painted_width(line) > width);
+                text += &if terminal.width.is_some_and(overflows) {
+                    self.branches(terminal, NARROW_INDENT)
+                } else {
+                    wide
+                };
+            }
             _ if self.frames() > MAX_FRAMES => return Err(RenderError::TooManyFrames("raise --threshold")),
             TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, terminal),
         }
@@ -81,7 +91,8 @@ impl Chains<'_> {
         Ok(text)
     }
 
-    fn write_branches(&self, text: &mut String, terminal: Terminal) {
+    fn branches(&self, terminal: Terminal, indent: usize) -> String {
+        let mut text = String::new();
         let (branches, whole) = (&self.tree.branches, self.whole());
         // For each open level, whether more branches of it are still to be shown.
         let mut rails: Vec<bool> = Vec::new();
@@ -97,7 +108,7 @@ impl Chains<'_> {
             let share = self.share(branch.cost, base);
             let painted = terminal.paint(&share, heat(branch.cost.change() / whole));
             rails.truncate(level);
-            let rail = |&open: &bool| format!("{:INDENT$}", if open { "|" } else { "" });
+            let rail = |&open: &bool| format!("{:indent$}", if open { "|" } else { "" });
             let margin =
                 " ".repeat(INDENT) + &rails.iter().take(DEEPEST_INDENT).map(rail).collect::<String>();
 
@@ -125,7 +136,8 @@ impl Chains<'_> {
                     )
                 }
             };
-            let name = terminal.fit(&self.name(branch), INDENT * (rails.len() + 1) + tail.chars().count());
+            let used = painted_width(lead.rsplit('\n').next().unwrap_or_default());
+            let name = terminal.fit(&self.name(branch), used + painted_width(&tail));
             tail = terminal.paint(&tail, FAINT);
             _ = writeln!(
                 text,
@@ -134,6 +146,7 @@ impl Chains<'_> {
             );
             pending.extend(branch.children.clone().rev().map(|child| (child, index, rails.len())));
         }
+        text
     }
 
     fn parents(&self) -> Vec<usize> {

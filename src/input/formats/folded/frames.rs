@@ -23,6 +23,15 @@ pub(super) fn is_austin_start(stack: &[u8]) -> bool {
     [b'P', b'T'].iter().all(|&tag| frames.next().is_some_and(|frame| is_tagged_number(frame, tag)))
 }
 
+/// The length of `process 4100:"sh -c a; b` at the start of `stack`, in which a semicolon ends no frame.
+pub(super) fn quoted_length(stack: &[u8]) -> usize {
+    if stack.starts_with(b"process ") && thread_name(stack, false).is_some() {
+        memchr::memmem::find(stack, b"\";").unwrap_or(0)
+    } else {
+        0
+    }
+}
+
 /// The name in a pseudo-frame for a thread or process, which comes before any function.
 pub(super) fn thread_name(frame: &[u8], is_austin: bool) -> Option<&[u8]> {
     // thread (4100): MainThread

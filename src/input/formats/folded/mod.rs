@@ -11,7 +11,7 @@ use crate::input::scan::{Cache, decimal, last_word};
 use crate::input::source::Source;
 use crate::profile::{Builder, ContextId, Metric, Site, Unit};
 
-/// A file whose lightest stack weighs this much holds periods or times, not counts of samples.
+/// A file whose typical stack weighs this much holds periods or times, not counts of samples.
 const IMPLAUSIBLE_COUNT: f64 = 1000.0;
 
 /// What follows the stack on a line.
@@ -105,22 +105,15 @@ fn austin_mode(head: &Head) -> Option<(Weights, Vec<Metric>)> {
     }
 }
 
-fn unnamed_weight() -> Metric {
-    Metric::new("weight", Unit::Count).also(Metric::samples().name)
-}
-
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let (weights, metrics) = austin_mode(&Head::new(&source.head, source.complete))
-        .unwrap_or((Weights::One, vec![unnamed_weight()]));
+        .unwrap_or((Weights::One, vec![Metric::weight()]));
     read_with(source, weights, metrics)
 }
 
 pub(super) fn read_differential(source: &mut Source) -> Result<Builder, Fault> {
-    let mut builder = read_with(
-        source,
-        Weights::BeforeAndAfter,
-        vec![unnamed_weight(), Metric::new("before", Unit::Count)],
-    )?;
+    let mut builder =
+        read_with(source, Weights::BeforeAndAfter, vec![Metric::weight(), Metric::weight().earlier()])?;
     builder.differential = true;
     Ok(builder)
 }
@@ -140,9 +133,9 @@ fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Res
     }
     let costs = || builder.own_costs(0).iter().filter(|&&cost| cost != 0.0);
     let are_counts = costs().all(|cost| cost.fract() == 0.0 && *cost > 0.0)
-        && costs().any(|&cost| cost < IMPLAUSIBLE_COUNT);
-    if are_counts && builder.metrics[0] == unnamed_weight() {
-        builder.metrics[0] = Metric::samples().also(unnamed_weight().name);
+        && 2 * costs().filter(|&&cost| cost < IMPLAUSIBLE_COUNT).count() >= costs().count();
+    if are_counts && builder.metrics[0] == Metric::weight() {
+        builder.metrics[0] = Metric::samples();
     }
     Ok(builder)
 }
@@ -198,7 +191,8 @@ impl Parser {
         let outside = Position { context: ContextId::OUTSIDE, has_function: false, is_austin: false };
         let (mut start, mut at) = self.trail.last().map_or((0, outside), |&(end, at)| (end + 1, at));
         while start < stack.len() {
-            let end = memchr::memchr(b';', &stack[start..]).map_or(stack.len(), |length| start + length);
+            let from = start + if at.has_function { 0 } else { frames::quoted_length(&stack[start..]) };
+            let end = memchr::memchr(b';', &stack[from..]).map_or(stack.len(), |length| from + length);
             let raw = stack[start..end].trim_ascii();
             at.is_austin |= start == 0 && frames::is_austin_start(stack);
             let thread = (!at.has_function).then(|| frames::thread_name(raw, at.is_austin)).flatten();

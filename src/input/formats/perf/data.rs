@@ -1,7 +1,10 @@
 //! `perf.data`, read by streaming the installed `perf script`.
 
 use std::io::{self, Read, Seek};
+use std::path::Path;
 use std::process::{Command, Stdio};
+
+use foldhash::HashMap;
 
 use crate::input::Fault;
 use crate::input::detect::Head;
@@ -24,16 +27,18 @@ pub(in crate::input::formats) fn read_data(source: &mut Source) -> Result<Builde
         }
     };
     let mut complaints = tempfile::tempfile()?;
-    let mut command = Command::new("perf");
-    // With the variable set, perf would send the build ids in the file to a server.
-    command.args(["script", "--input"]).arg(path).env_remove("DEBUGINFOD_URLS");
-    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(complaints.try_clone()?).spawn();
-    let mut perf = spawned.map_err(|error| match error.kind() {
+    // perf's own demangling drops the arguments, which tell overloads apart.
+    let spawned = perf("script", &path)
+        .arg("--no-demangle")
+        .stdout(Stdio::piped())
+        .stderr(complaints.try_clone()?)
+        .spawn();
+    let mut child = spawned.map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => Fault::Broken("reading it needs `perf`, which is not installed; where it was recorded, run `perf script > perf.txt`".into()),
         _ => error.into(),
     })?;
 
-    let rest = Box::new(perf.stdout.take().ok_or(Fault::Empty)?);
+    let rest = Box::new(child.stdout.take().ok_or(Fault::Empty)?);
     let mut script = Source {
         head: Vec::new(),
         complete: false,
@@ -45,7 +50,7 @@ pub(in crate::input::formats) fn read_data(source: &mut Source) -> Result<Builde
     };
     let builder = script.look_further().and_then(|()| super::read(&mut script));
     drop(script);
-    if !perf.wait()?.success() && builder.is_ok() {
+    if !child.wait()?.success() && builder.is_ok() {
         let mut message = String::new();
         complaints.rewind().and_then(|()| complaints.take(2000).read_to_string(&mut message))?;
         return Err(Fault::Broken(format!(
@@ -53,5 +58,24 @@ pub(in crate::input::formats) fn read_data(source: &mut Source) -> Result<Builde
             message.split_whitespace().collect::<Vec<_>>().join(" ")
         )));
     }
-    builder
+    let mut builder = builder?;
+    if builder.collects_sites() {
+        // 29a7c7d1e0 /usr/bin/app
+        let listing = perf("buildid-list", &path).output()?.stdout;
+        let listing = String::from_utf8_lossy(&listing);
+        let ids: HashMap<&str, &str> = listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, module)| (module, id))
+            .collect();
+        builder.set_build_ids(|module| ids.get(module).filter(|id| !id.is_empty()).map(|&id| id.into()));
+    }
+    Ok(builder)
+}
+
+fn perf(tool: &str, input: &Path) -> Command {
+    let mut command = Command::new("perf");
+    // With the variable set, perf would send the build ids in the file to a server.
+    command.args([tool, "--input"]).arg(input).env_remove("DEBUGINFOD_URLS").stdin(Stdio::null());
+    command
 }

@@ -59,9 +59,13 @@ fn event_metric(header: &Header) -> Metric {
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let head = Head::new(&source.head, source.complete);
     let first = first_header(&head);
-    // With `-F comm,ip,sym`, nothing marks a header but that it is not indented.
-    let header_of: HeaderOf =
-        if first.is_some() { |line| Header::parse(line) } else { |line| Header::parse_bare(line) };
+    let header_of: HeaderOf = match (first, content(&head).next()) {
+        (Some(_), _) => |line| Header::parse(line),
+        // With `-F ip,sym`, a header is a blank line.
+        (None, Some([b'\t', ..])) => |line| line.is_empty().then(Header::default),
+        // With `-F comm,ip,sym`, nothing marks it but that it is not indented.
+        (None, _) => |line| Header::parse_bare(line),
+    };
     let default = event_metric(&first.unwrap_or_default());
     let blank = source.builder([default, Metric::samples()]);
     let boundary = move |text: &[u8]| {
@@ -104,13 +108,15 @@ type FrameLine<'a> = (&'a [u8], &'a [u8]);
 
 impl Parser {
     fn parse(&mut self, builder: &mut Builder, lines: &mut Lines, header_of: HeaderOf) {
-        let mut sample: Option<Header> = None;
+        let mut sample: Option<Header> = header_of(b"");
+        let has_blank_headers = sample.is_some();
         let mut frames: Vec<FrameLine> = Vec::new();
         // Without call chains, the source line follows the header.
         let mut source: &[u8] = b"";
         while let Some(line) = lines.next() {
             match line {
-                [] | [b'#', ..] => {}
+                [] if !has_blank_headers || frames.is_empty() => {}
+                [b'#', ..] => {}
                 _ if lines.may_be_cut() && is_cut(line, &frames, header_of, self.saw_call_chain) => {
                     builder.warn("it is cut short, so its last sample was left out");
                     if header_of(line).is_none() && line[0].is_ascii_whitespace() {
@@ -131,7 +137,7 @@ impl Parser {
                 },
             }
         }
-        self.finish(builder, sample, &frames, source);
+        self.finish(builder, sample.filter(|_| !has_blank_headers || !frames.is_empty()), &frames, source);
     }
 
     fn finish(&mut self, builder: &mut Builder, header: Option<Header>, frames: &[FrameLine], source: &[u8]) {

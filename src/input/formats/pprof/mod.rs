@@ -14,6 +14,8 @@ use crate::pprof_schema as schema;
 use crate::profile::{Builder, ContextId, Metric, Unit, text};
 
 const MAX_SAMPLE_TYPES: usize = 64;
+/// `pprof -diff_base` puts this on the samples of the earlier run, and negates them.
+const BASE_LABEL: &[u8] = b"pprof::base";
 
 /// The fields of a message, up to the first that is cut or has a type that profiles do not use.
 /// Each is its key, its content, and all of its bytes.
@@ -113,7 +115,11 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     }
     let named = Metric::find(&metrics, &text(strings.get(profile.default_sample_type)?));
     let default = named.or(Metric::wall().counterpart(&metrics)).unwrap_or(metrics.len() - 1);
-    let mut builder = source.builder(metrics);
+    let base_label =
+        profile.string_table.iter().position(|string| string == BASE_LABEL).map(|index| index as u64);
+    let earlier: Vec<Metric> = metrics.iter().filter(|_| base_label.is_some()).map(Metric::earlier).collect();
+    let mut builder = source.builder([metrics, earlier].concat());
+    builder.differential = base_label.is_some();
     let locations = Locations::new(&profile, &mut builder)?;
 
     let mut sample = schema::Sample::default();
@@ -167,12 +173,11 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
             trail.push((id, at));
         }
         let context = if at.context == thread { builder.stack(thread, []) } else { at.context };
-        sample
-            .value
-            .iter()
-            .zip(&scales)
-            .enumerate()
-            .for_each(|(metric, (&value, scale))| builder.add(context, metric, value as f64 * scale));
+        let is_base = sample.label.iter().any(|label| Some(label.key) == base_label);
+        let (first, sign) = if is_base { (scales.len(), -1.0) } else { (0, 1.0) };
+        for (metric, (&value, scale)) in (first..).zip(sample.value.iter().zip(&scales)) {
+            builder.add(context, metric, sign * value as f64 * scale);
+        }
     }
     builder.forget_timeline();
     builder.make_default(default);

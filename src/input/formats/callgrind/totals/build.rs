@@ -39,10 +39,20 @@ impl Parser {
             }
             for (metric, &cost) in call.by_metric.iter().enumerate() {
                 builder.add_flow(link, metric, cost);
-                // The callee's own block was lost, and this is all that is known of it.
-                if is_cut && self.functions[callee].count == 0.0 {
-                    builder.add(contexts[callee], metric, cost);
-                }
+            }
+        }
+        if is_cut {
+            // Only recursion counts a cost twice, so the whole is at least the heaviest call outside it.
+            let is_outermost = |function: usize| {
+                split_suffix(&self.names.names[self.functions.keys()[function].name], true).1
+                    != Suffix::Deeper
+            };
+            for metric in 0..builder.metrics.len() {
+                let calls = self.calls.iter().filter(|&(&(_, callee), _)| is_outermost(callee));
+                let costs = calls
+                    .flat_map(|(_, call)| call.parts())
+                    .filter_map(|(_, call)| call.by_metric.get(metric).copied());
+                builder.account_for_lost(metric, costs.fold(0.0, f64::max));
             }
         }
         if let Some(wall) = Metric::wall().counterpart(&builder.metrics) {

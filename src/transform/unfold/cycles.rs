@@ -1,0 +1,62 @@
+//! Taking the cycles out of a flow.
+
+use crate::profile::{ArcId, ContextId, Profile};
+
+/// Steps for each arc, after which cycles are cut instead of cancelled.
+const EFFORT: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Waiting,
+    /// At this position on the route.
+    OnRoute(usize),
+    Done,
+}
+
+/// Takes from `flow` whatever only goes round, which leaves every context's balance as it was.
+/// Returns the contexts in an order in which the rest runs forwards.
+pub(super) fn cancel(profile: &Profile, flow: &mut [f64]) -> Vec<ContextId> {
+    let mut states = vec![State::Waiting; profile.contexts.len()];
+    // The first of each context's arcs that may still close a cycle. On the route, it is the one taken.
+    let mut cursors = vec![0; profile.contexts.len()];
+    let arc_at = |context: ContextId, cursors: &[usize]| -> Option<ArcId> {
+        profile.topology().outgoing(context).get(cursors[context]).copied()
+    };
+    let (mut order, mut route, mut effort) = (Vec::new(), Vec::new(), EFFORT * profile.arcs.len());
+    let mut starts: Vec<ContextId> = profile.context_ids().rev().collect();
+    while let Some(start) = starts.pop() {
+        if states[start] == State::Waiting {
+            states[start] = State::OnRoute(0);
+            route.push(start);
+        }
+        while let Some(&context) = route.last() {
+            let Some(arc) = arc_at(context, &cursors) else {
+                states[context] = State::Done;
+                order.extend(route.pop());
+                continue;
+            };
+            let callee = profile.arcs[arc].to;
+            match states[callee] {
+                state if state == State::Done || flow[arc] == 0.0 => cursors[context] += 1,
+                State::OnRoute(position) if route.len() - position > effort => flow[arc] = 0.0,
+                State::OnRoute(position) => {
+                    effort -= route.len() - position;
+                    let cycle = || route[position..].iter().filter_map(|&step| arc_at(step, &cursors));
+                    let least = cycle().map(|arc| flow[arc]).fold(f64::INFINITY, f64::min);
+                    cycle().for_each(|arc| flow[arc] -= least);
+                    let broken = position + cycle().take_while(|&arc| flow[arc] > 0.0).count();
+                    for step in route.drain(broken + 1..) {
+                        states[step] = State::Waiting;
+                        starts.push(step);
+                    }
+                }
+                _ => {
+                    states[callee] = State::OnRoute(route.len());
+                    route.push(callee);
+                }
+            }
+        }
+    }
+    order.reverse();
+    order
+}
