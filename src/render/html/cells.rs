@@ -1,5 +1,6 @@
 //! Numbers as the report's tables show them.
 
+use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::profile::{Cost, Unit};
@@ -28,6 +29,8 @@ pub(super) struct Cells {
     longest: f64,
     /// The same for self cost, which in a flat profile would be too small to see on that scale.
     longest_own: f64,
+    /// The cell of each count of calls, now and before, by their bits.
+    of_calls: HashMap<(u64, Option<u64>), usize>,
 }
 
 impl Cells {
@@ -37,7 +40,7 @@ impl Cells {
             report.functions.iter().map(|(_, cost)| part(cost).size()).fold(LEAST_FULL_BAR * whole, f64::max)
         };
         let (longest, longest_own) = (longest(Compared::inclusive), longest(Compared::own));
-        Self { table: Table::default(), unit, whole, longest, longest_own }
+        Self { table: Table::default(), unit, whole, longest, longest_own, of_calls: HashMap::default() }
     }
 
     pub fn own(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict) -> usize {
@@ -63,11 +66,13 @@ impl Cells {
     /// `480`, or `12 → 480`. It is blank where calls were not counted.
     pub fn calls(&mut self, calls: Compared<Option<f64>>) -> usize {
         let counts = calls.map(|calls| calls.unwrap_or(0.0));
-        let figure = match () {
-            () if counts.larger() == 0.0 => String::new(),
-            () if counts.before == Some(counts.now) => count(counts.now),
-            () => pair(counts, Unit::Count),
-        };
-        self.table.index(Cell(figure, String::new(), 0, ""))
+        *self.of_calls.entry((counts.now.to_bits(), counts.before.map(f64::to_bits))).or_insert_with(|| {
+            let figure = match () {
+                () if counts.larger() == 0.0 => String::new(),
+                () if counts.before == Some(counts.now) => count(counts.now),
+                () => pair(counts, Unit::Count),
+            };
+            self.table.index(Cell(figure, String::new(), 0, ""))
+        })
     }
 }
