@@ -5,7 +5,8 @@
 use std::sync::LazyLock;
 
 use calldot::{
-    CallGraph, Detail, Engine, Filters, GraphOptions, Picture, PictureOptions, ReadOptions, Study,
+    CallGraph, Detail, Engine, Filters, Flame, FlameOrder, GraphOptions, Picture, PictureOptions,
+    ReadOptions, Study,
 };
 
 static FORMAT: LazyLock<Option<String>> =
@@ -37,6 +38,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             picture.to_dot(),
             picture.draw(Engine::default()).expect("40 boxes always fit"),
         ));
+        let order = if choice(5) { FlameOrder::Reversed } else { FlameOrder::Merged };
+        std::hint::black_box(Flame::new(&study, order, 0.001).is_ok());
         let name = graph
             .graph
             .node_indices()
