@@ -98,6 +98,9 @@ pub(super) struct Shared {
     /// Only the cost that passes through this function
     #[arg(long, value_name = "FUNCTION", help_heading = "Filters")]
     focus: Option<String>,
+    /// At most this many calls up and down from the focus
+    #[arg(long, value_name = "N", help_heading = "Filters", requires = "focus")]
+    pub depth: Option<u16>,
     /// Make this function the root, and its cost 100%
     #[arg(long, value_name = "FUNCTION", help_heading = "Filters")]
     root: Option<String>,
@@ -161,6 +164,7 @@ impl Shared {
             ignore: self.ignore.clone(),
             root: self.root.clone(),
             focus: self.focus.clone(),
+            depth: self.depth.map(usize::from),
             hide: self.hide.clone(),
             normalize: self.normalize,
         };

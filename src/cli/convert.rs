@@ -28,8 +28,8 @@ impl ConvertCommand {
     pub fn run(self) -> Result<(), Error> {
         let format =
             self.shared.output.choose(&[Format::Folded, Format::Pprof, Format::Callgrind, Format::Xhprof])?;
-        if self.shared.threshold.is_some_and(|threshold| threshold > 0.0) {
-            return Err(Error::Other("a converted profile keeps every cost, so it has no --threshold; use --focus, --ignore or --hide".into()));
+        if self.shared.threshold.is_some_and(|threshold| threshold > 0.0) || self.shared.depth.is_some() {
+            return Err(Error::Other("a converted profile keeps every cost, so it has no --threshold or --depth; use --focus, --ignore or --hide".into()));
         }
         let study = self.shared.study(
             &self.profiles.paths,

@@ -40,7 +40,7 @@ pub(super) struct FlameCommand {
     #[arg(long, help_heading = "Frames", conflicts_with = "flamechart")]
     reverse: bool,
     /// Keep time order from left to right, and merge only neighbours
-    #[arg(long, help_heading = "Frames")]
+    #[arg(long, help_heading = "Frames", conflicts_with = "depth")]
     flamechart: bool,
 }
 

@@ -57,9 +57,6 @@ struct Options {
     /// Keep the functions that explain most; 0 is no limit [default: 40, or 0 with --threshold]
     #[arg(long, value_name = "N", help_heading = "Filters")]
     max_nodes: Option<usize>,
-    /// At most this many calls up and down from the focus
-    #[arg(long, value_name = "N", help_heading = "Filters", requires = "focus")]
-    depth: Option<u16>,
     /// Exit with 1 if the total, or the focus, grew by more than this and beyond noise
     #[arg(long, value_name = "PERCENT", help_heading = "Output", value_parser = percent)]
     fail_if_slower: Option<f64>,
@@ -126,7 +123,6 @@ impl Options {
             threshold: self.shared.threshold,
             edge_threshold: self.edge_threshold,
             max_nodes: self.max_nodes,
-            depth: self.depth.map(usize::from),
         }
     }
 

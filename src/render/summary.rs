@@ -70,8 +70,9 @@ pub(crate) fn filters(study: &Study) -> Option<String> {
     let (filters, profile) = (&study.filters, study.profile());
     let focus = study.focus.zip(study.unfocused.as_ref()).map(|(focus, whole)| {
         let name = ShortName::of(profile.function(focus)).inline();
+        let depth = filters.depth.map(|depth| format!(", depth {depth}")).unwrap_or_default();
         format!(
-            "Focus on {name}: {} of {}",
+            "Focus on {name}{depth}: {} of {}",
             percent(profile.total(), whole.whole),
             amount(whole.total, profile.metric().unit)
         )

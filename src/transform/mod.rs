@@ -1,6 +1,7 @@
 //! Filters, and the comparison of two profiles.
 
 mod compare;
+mod depth;
 mod hide;
 mod pattern;
 mod split;
@@ -27,6 +28,8 @@ pub struct Filters {
     pub root: Option<String>,
     /// Only the cost that passes through this function.
     pub focus: Option<String>,
+    /// With a focus: show at most this many calls up and down from it. It changes no number.
+    pub depth: Option<usize>,
     /// Drop these functions, and give their self cost to their callers.
     pub hide: Vec<String>,
     /// In a comparison, scale the earlier profile to the later one's total.

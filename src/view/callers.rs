@@ -34,7 +34,7 @@ impl Climber {
 impl CallTree {
     /// Bottom-up, without branches whose gains and losses are below `least`, a share of the total, in every run.
     pub fn of_callers(study: &Study, least: f64) -> Result<Self, TooManyCallers> {
-        let stacks = study.compared(Profile::to_stacks);
+        let stacks = study.compared(|side| study.shown_stacks(side));
         let sides: Vec<&Profile> = stacks.iter().map(|side| &**side).collect();
         let frame = |side: usize, id: ContextId| (sides[side].contexts[id].function, id);
         let mut climbers = Vec::new();

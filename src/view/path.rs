@@ -132,3 +132,13 @@ fn widest_route(profile: &Profile, target: FunctionId) -> Option<Vec<FunctionId>
     }
     None
 }
+
+/// Keeps the stretch of a path that lies within the depth of the focus.
+pub(crate) fn keep_near_focus(study: &Study, steps: &mut Vec<Step>) {
+    let is_focus = |step: &Step| Some(step.function) == study.focus;
+    let visits = steps.iter().position(is_focus).zip(steps.iter().rposition(is_focus));
+    if let Some(((first, last), depth)) = visits.zip(study.filters.depth) {
+        steps.truncate(last + depth + 1);
+        steps.drain(..first.saturating_sub(depth));
+    }
+}

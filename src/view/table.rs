@@ -22,9 +22,9 @@ impl Cost {
 }
 
 impl Costs<'_> {
-    /// The functions that reach `threshold`, a share of the total, and lie within `depth` of the focus.
-    pub fn reaching(&self, threshold: f64, depth: Option<usize>) -> Vec<FunctionId> {
-        let near = self.study.focus.zip(depth).map(|(focus, depth)| Neighbourhood::new(self, focus, depth));
+    /// The functions that reach `threshold`, a share of the total, and lie within the depth of the focus.
+    pub fn reaching(&self, threshold: f64) -> Vec<FunctionId> {
+        let near = Neighbourhood::new(self);
         let floor = self.floor(threshold);
         self.functions()
             .filter(|&id| self.size(id) >= floor && near.as_ref().is_none_or(|near| near.contains(id)))

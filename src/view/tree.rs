@@ -49,7 +49,7 @@ pub(crate) struct CallTree {
 impl CallTree {
     /// Top-down. Leaves out branches whose cost is below `least`, a share of the total, in every run.
     pub fn new(study: &Study, least: f64) -> Self {
-        let stacks = study.compared(Profile::to_stacks);
+        let stacks = study.compared(|side| study.shown_stacks(side));
         let tree = Self::of_stacks(stacks.map(|side| &**side), Self::floor(study, least));
         Self { estimated: study.lacks_stacks(), ..tree }
     }

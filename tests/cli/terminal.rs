@@ -163,3 +163,21 @@ proptest! {
         prop_assert_eq!(upwards, chains(&["tree"], &reversed(&before), &reversed(&now)));
     }
 }
+
+#[test]
+fn depth_and_rows_limit_every_report() {
+    let near = ["--focus", "parse", "--depth", "1"];
+    let stacks =
+        "main;build;parse;lex;peek 40\nmain;build;parse 20\ninit;build;parse;lex 15\nmain;check;parse 25\n";
+    let names = |args: &[&str], key: &str| -> Vec<String> {
+        items(&json(args, stacks)[key]).iter().map(|row| row["name"].as_str().unwrap().into()).collect()
+    };
+    assert_eq!(names(&[&["path"], &near[..]].concat(), "steps"), ["build", "parse", "lex"]);
+    assert_eq!(names(&[&["find", "e"], &near[..]].concat(), "functions"), ["check", "lex", "parse"]);
+    assert_eq!(names(&["find", "e", "--max-nodes", "2"], "functions"), ["check", "lex"]);
+    assert_eq!(names(&["peek", "parse", "-n", "1"], "callers"), ["build"]);
+    let chains = succeed(&[&["tree", "--mode", "folded"], &near[..]].concat(), stacks);
+    assert!(chains.ends_with("55.00% build;parse;lex\n25.00% check;parse\n20.00% build;parse\n"), "{chains}");
+    let flame = succeed(&[&["flame"], &near[..]].concat(), stacks);
+    assert!(flame.contains(">lex<") && !flame.contains(">peek<") && !flame.contains(">main<"));
+}

@@ -1,6 +1,7 @@
 //! The commands that list functions: top, find, path and peek.
 
 use clap::{Args, ValueEnum};
+use foldhash::HashSet;
 
 use super::Common;
 use crate::cli::args::one_metric;
@@ -11,7 +12,7 @@ use crate::render::report::Report;
 use crate::transform::{FilterError, Pattern, Study};
 use crate::view::Costs;
 use crate::view::diff::Diff;
-use crate::view::path::critical_path;
+use crate::view::path::{critical_path, keep_near_focus};
 use crate::view::peek::Peek;
 use crate::view::table::Order;
 
@@ -38,6 +39,20 @@ impl From<Sort> for Order {
             Sort::PerCall => Self::PerCall,
             Sort::Name => Self::Name,
         }
+    }
+}
+
+#[derive(Args)]
+struct Rows {
+    /// Show this many rows, however light; 0 is no limit
+    #[arg(short = 'n', long = "rows", alias = "max-nodes", value_name = "N")]
+    rows: Option<usize>,
+}
+
+impl Rows {
+    /// Cuts a list to the number asked for, or else to `default`.
+    fn limit<T>(&self, list: &mut Vec<T>, default: Option<usize>) {
+        list.truncate(self.rows.or(default).filter(|&rows| rows > 0).unwrap_or(usize::MAX));
     }
 }
 
@@ -78,15 +93,11 @@ pub(in crate::cli) struct TopCommand {
     /// The order of the rows; in a comparison, by the size of the change
     #[arg(long, value_name = "KEY", default_value = "self")]
     sort: Sort,
-    /// Show this many rows, however light; 0 is no limit
-    #[arg(short = 'n', long = "rows", alias = "max-nodes", value_name = "N")]
-    rows: Option<usize>,
+    #[command(flatten)]
+    rows: Rows,
     /// Further metrics to show side by side, or `all`
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     metrics: Vec<String>,
-    /// At most this many calls up and down from the focus
-    #[arg(long, value_name = "N", requires = "focus")]
-    depth: Option<u16>,
     #[command(flatten)]
     common: Common,
 }
@@ -97,13 +108,11 @@ impl TopCommand {
             .common
             .study(&TABLE_FORMATS, Detail { one_metric: self.metrics.is_empty(), ..Detail::default() })?;
         let threshold =
-            if self.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
+            if self.rows.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
         let metrics = metrics(study, &self.metrics, threshold)?;
-        let mut functions = metrics[0].reaching(threshold, self.depth.map(usize::from));
+        let mut functions = metrics[0].reaching(threshold);
         metrics[0].sort(&mut functions, self.sort.into());
-        let limit =
-            self.rows.unwrap_or(if self.common.shared.threshold.is_some() { 0 } else { DEFAULT_ROWS });
-        functions.truncate(if limit == 0 { usize::MAX } else { limit });
+        self.rows.limit(&mut functions, self.common.shared.threshold.is_none().then_some(DEFAULT_ROWS));
         self.common.write(format, &Report::functions(&metrics, &functions, metrics[0].functions().count()))
     }
 }
@@ -123,6 +132,8 @@ pub(in crate::cli) struct FindCommand {
     #[arg(long, value_name = "KEY", default_value = "name")]
     sort: Sort,
     #[command(flatten)]
+    rows: Rows,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -139,9 +150,12 @@ impl FindCommand {
             .into());
         }
         let costs = Costs::new(study, 0.0);
-        found.retain(|&id| costs.size(id) >= costs.floor(self.common.given_threshold()));
+        let reaching: HashSet<_> = costs.reaching(self.common.given_threshold()).into_iter().collect();
+        found.retain(|id| reaching.contains(id));
         costs.sort(&mut found, self.sort.into());
-        self.common.write(format, &Report::functions(&[costs], &found, found.len()))
+        let available = found.len();
+        self.rows.limit(&mut found, None);
+        self.common.write(format, &Report::functions(&[costs], &found, available))
     }
 }
 
@@ -162,7 +176,8 @@ impl PathCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
         let (threshold, costs) = (self.common.threshold(), Costs::new(study, self.common.threshold()));
-        let steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
+        let mut steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
+        keep_near_focus(study, &mut steps);
         self.common.write(format, &Report::path(&costs, &steps))
     }
 }
@@ -187,6 +202,8 @@ pub(in crate::cli) struct PeekCommand {
     )]
     metrics: Vec<String>,
     #[command(flatten)]
+    rows: Rows,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -194,9 +211,9 @@ impl PeekCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
         let (function, metrics) = (study.find_function(&self.function)?, metrics(study, &self.metrics, 0.0)?);
-        self.common.write(
-            format,
-            &Report::peek(&metrics, &Peek::new(&metrics, function, self.common.given_threshold())),
-        )
+        let mut peek = Peek::new(&metrics, function, self.common.given_threshold());
+        self.rows.limit(&mut peek.callers, None);
+        self.rows.limit(&mut peek.callees, None);
+        self.common.write(format, &Report::peek(&metrics, &peek))
     }
 }

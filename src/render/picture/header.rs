@@ -94,14 +94,12 @@ fn left_out(graph: &CallGraph) -> String {
     let signed = graph.study.profile().metric().signed;
     let coverage = (graph.diff.is_none() && !signed)
         .then(|| format!(", with {} of all self cost", percent(own, graph.total.now)));
-    let depth = graph.options.depth.map(|depth| format!(" · depth {depth}"));
     let of = if graph.diff.is_some() { " change" } else { "" };
     format!(
-        "Showing {} of {}{} · threshold {threshold}%{of}{}",
+        "Showing {} of {}{} · threshold {threshold}%{of}",
         count(shown as f64),
         counted(graph.functions as f64, "function"),
         coverage.unwrap_or_default(),
-        depth.unwrap_or_default()
     )
 }
 

@@ -20,7 +20,9 @@ fn node(function: FunctionId) -> NodeIndex {
 }
 
 impl Neighbourhood {
-    pub fn new(costs: &Costs, focus: FunctionId, depth: usize) -> Self {
+    /// `None` if there is no limit on the depth.
+    pub fn new(costs: &Costs) -> Option<Self> {
+        let (focus, depth) = costs.study.focus.zip(costs.study.filters.depth)?;
         let calls = costs
             .edges(|_| true, |_, _| true)
             .into_keys()
@@ -28,7 +30,7 @@ impl Neighbourhood {
         let graph = DiGraph::<(), ()>::from_edges(calls.chain([(node(focus), node(focus))]));
         let down = dijkstra(&graph, node(focus), None, |_| 1).into_iter().collect();
         let up = dijkstra(Reversed(&graph), node(focus), None, |_| 1).into_iter().collect();
-        Self { depth, down, up }
+        Some(Self { depth, down, up })
     }
 
     fn within(&self, distances: &HashMap<NodeIndex, usize>, function: FunctionId, further: usize) -> bool {

@@ -25,8 +25,6 @@ pub struct GraphOptions {
     pub edge_threshold: Option<f64>,
     /// The default is 40, or no limit if there is a threshold. 0 is no limit.
     pub max_nodes: Option<usize>,
-    /// With a focus: at most this many calls up and down from it.
-    pub depth: Option<usize>,
 }
 
 impl GraphOptions {
@@ -85,8 +83,7 @@ impl<'a> CallGraph<'a> {
         let costs = Costs::new(study, threshold);
         let floor = costs.floor(threshold);
         let diff = Diff::new(&costs, threshold);
-        let neighbourhood =
-            study.focus.zip(options.depth).map(|(focus, depth)| Neighbourhood::new(&costs, focus, depth));
+        let neighbourhood = Neighbourhood::new(&costs);
         let is_near = |id: FunctionId| neighbourhood.as_ref().is_none_or(|near| near.contains(id));
 
         let path = critical_path(study, diff.as_ref(), floor);
