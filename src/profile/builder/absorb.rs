@@ -66,6 +66,7 @@ impl Builder {
             joined.absorb_timeline(worker, done.moments..mark.moments, translation);
             *done = mark;
         }
+        workers.iter_mut().for_each(|worker| worker.entries = Vec::new());
         for (worker, (_, translation)) in workers.into_iter().zip(progress) {
             joined.absorb_costs(&worker, &translation);
             joined.counts_calls |= worker.counts_calls;
@@ -101,8 +102,12 @@ impl Builder {
     }
 
     fn absorb_costs(&mut self, other: &Builder, translation: &Translation) {
+        let contexts = self.entries.len();
         let by_context = |sums: &mut Vec<f64>, costs: &[f64]| {
-            costs.iter().zip(&translation.contexts).for_each(|(&cost, id)| add_at(sums, id.index(), cost));
+            if !costs.is_empty() {
+                sums.resize(contexts, 0.0);
+            }
+            costs.iter().zip(&translation.contexts).for_each(|(&cost, &id)| sums[id] += cost);
         };
         by_context(&mut self.calls, &other.calls);
         let mut links = Vec::with_capacity(other.links.len());

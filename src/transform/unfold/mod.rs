@@ -95,7 +95,7 @@ fn share_out(
     let mut weights = vec![0.0; amounts.len()];
     places.iter().for_each(|place| weights[place.source] += weight(place));
     let mut done = vec![(0.0, 0.0); amounts.len()];
-    for place in places {
+    for place in places.iter().filter(|place| weight(place) > 0.0) {
         let (amount, whole, (passed, given)) =
             (amounts[place.source], weights[place.source], &mut done[place.source]);
         *passed += weight(place);
