@@ -177,6 +177,14 @@ fn a_spine_that_revisits_a_box_still_runs_down() {
 }
 
 #[test]
+fn a_box_that_many_links_return_to_goes_below_them() {
+    let spine = [(0, 1), (1, 2)].map(|(a, b)| Link { on_spine: true, ..link(a, b, 0.9) });
+    let returns = (3..33).flat_map(|node| [link(2, node, 0.1), link(node, 1, 0.1)]);
+    let boxes = layered(&diagram(33, spine.into_iter().chain(returns))).boxes;
+    assert!((3..33).all(|node| boxes[2].y < boxes[node].y && boxes[node].y < boxes[1].y));
+}
+
+#[test]
 fn heavy_links_do_not_cross_each_other() {
     // Three callers that share three callees cannot be drawn flat.
     let weight = |from, to| if from + 3 == to { 1.0 } else { 0.0 };

@@ -7,18 +7,19 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Edge, Graph, Side};
-use crate::layout::Diagram;
+use crate::layout::{Diagram, Link};
 
 /// Steps of search for cycles. Once they are spent, a link that goes against the order so far points up.
 const SEARCH_BUDGET: usize = 20_000_000;
+
+/// A box with this many links coming up to it goes below them instead, even if that bends the spine.
+const MANY_RETURNS: usize = 24;
 
 /// The spine and each box's heaviest way in point down. Other cycles break at their lightest link.
 pub(super) fn orient(diagram: &Diagram) -> Graph<'_> {
     let mut links: Vec<_> = diagram.links.iter().enumerate().filter(|(_, l)| l.from != l.to).collect();
     links.sort_by(|(_, a), (_, b)| b.on_spine.cmp(&a.on_spine).then(b.weight.total_cmp(&a.weight)));
-    let arrows: Vec<_> = links.iter().map(|(_, link)| (link.from, link.to)).collect();
-    let spine_length = links.iter().filter(|(_, link)| link.on_spine).count();
-    let order = acyclic_order(diagram.boxes.len(), &arrows, spine_length);
+    let order = best_order(diagram.boxes.len(), &links.iter().map(|&(_, link)| link).collect::<Vec<_>>());
 
     let mut incident = vec![[Vec::new(), Vec::new()]; diagram.boxes.len()];
     let mut edges = Vec::with_capacity(links.len());
@@ -36,10 +37,30 @@ pub(super) fn orient(diagram: &Diagram) -> Graph<'_> {
     graph
 }
 
-/// Orders the boxes so that few arrows go backwards. The arrows come most important first.
-fn acyclic_order(count: usize, arrows: &[(usize, usize)], spine_length: usize) -> Order {
+/// Orders the boxes so that few links go backwards. The links come most important first.
+fn best_order(count: usize, links: &[&Link]) -> Order {
+    let plain = acyclic_order(count, links, &[]);
+    let backwards = |order: &Order| -> Vec<usize> {
+        links
+            .iter()
+            .filter(|link| order.place[link.from] > order.place[link.to])
+            .map(|link| link.to)
+            .collect()
+    };
+    let mut returns = vec![0; count];
+    backwards(&plain).into_iter().for_each(|node| returns[node] += 1);
+    let (yielding, firm): (Vec<&Link>, Vec<&Link>) =
+        links.iter().partition(|link| returns[link.from] >= MANY_RETURNS);
+    let turned = (!yielding.is_empty()).then(|| acyclic_order(count, &firm, &yielding));
+    turned.filter(|turned| 2 * backwards(turned).len() < backwards(&plain).len()).unwrap_or(plain)
+}
+
+/// Cycles break at a `yielding` link if they have one.
+fn acyclic_order(count: usize, firm: &[&Link], yielding: &[&Link]) -> Order {
+    let arrows: &Vec<_> = &firm.iter().chain(yielding).map(|link| (link.from, link.to)).collect();
+    let spine_length = firm.iter().filter(|link| link.on_spine).count();
     let component = components_top_down(count, arrows);
-    let (mut nodes, tree) = heaviest_forest(arrows, spine_length, &component);
+    let (mut nodes, tree) = heaviest_forest(&arrows[..firm.len()], spine_length, &component);
     nodes.sort_by_key(|&node| component[node]);
     let mut order = Order::new(nodes);
     for &(from, to) in tree.iter().map(|&arrow| &arrows[arrow]).chain(arrows) {
