@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::Report;
-use super::table::{Measure, Row, Table};
+use super::row::{Measure, Row};
+use super::table::Table;
 use crate::profile::{Cost, Edge, FunctionId, Unit};
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{COOL, FAINT, HOT, WARM};

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Report;
-use super::table::{Measure, Row, Table};
+use super::row::{Measure, Row};
+use super::table::Table;
 use crate::profile::{Edge, Metric, Unit};
 use crate::render::terminal::{FAINT, PLAIN};
 use crate::render::text::printable;

@@ -2,6 +2,7 @@
 
 mod functions;
 mod info;
+mod row;
 mod table;
 mod tree;
 

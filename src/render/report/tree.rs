@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use super::table::{Measure, Row};
+use super::row::{Measure, Row};
 use crate::profile::MAX_FRAMES;
 use crate::render::RenderError;
 use crate::render::summary::ESTIMATE_NOTE;
