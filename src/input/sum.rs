@@ -162,7 +162,11 @@ fn read_one(
     };
     let outcome = read();
     outcome.and(added.then_some(()).ok_or(Fault::NoSamples)).map_err(|fault| {
-        let fault = if is_cut() { Fault::Broken(format!("{CUT_SHORT}: {fault}")) } else { fault };
+        let fault = match fault {
+            Fault::Empty if is_cut() => Fault::Broken(format!("{CUT_SHORT} within its first block")),
+            fault if is_cut() => Fault::Broken(format!("{CUT_SHORT}: {fault}")),
+            fault => fault,
+        };
         let format = format_name.get().copied().filter(|_| matches!(fault, Fault::Broken(_)));
         InputError { input: input.name, format, fault }
     })

@@ -4,6 +4,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::stable_name::{line_in, stable_name};
 use super::{Function, FunctionId, Kind, file_name};
 
 pub(crate) type FunctionTable = IndexSet<Function, RandomState>;
@@ -95,6 +96,9 @@ impl Matcher {
                     };
                     pairs.extend(old.iter().filter_map(scored));
                 }
+                if self.matching == Matching::SameCode {
+                    drop_guesses(&mut pairs, functions, table);
+                }
                 pair_nearest(pairs, functions, table, places);
             }
         }
@@ -104,7 +108,10 @@ impl Matcher {
     fn distance(&self, new: &Function, old: &Function, run_paths: &HashSet<&str>) -> Option<i64> {
         let has_stable_identity =
             new.name != Function::ANONYMOUS && !new.name.contains("closure") && !new.name.starts_with('<');
-        let moved = (new.line, new.column, line_in(&new.name)) != (old.line, old.column, line_in(&old.name));
+        let differs = |new: Option<u32>, old: Option<u32>| new.zip(old).is_some_and(|(new, old)| new != old);
+        let moved = differs(new.line, old.line)
+            || differs(new.column, old.column)
+            || line_in(&new.name) != line_in(&old.name);
         let renamed_only = new.name != old.name && !moved;
         if new.kind != old.kind
             || (new.kind == Kind::Thread && new.name != old.name)
@@ -131,6 +138,26 @@ impl Matcher {
 
 /// Larger groups of namesakes in one file stay unmatched, which keeps matching linear.
 const MOST_PAIRS: usize = 250_000;
+
+/// A function that lacks its place is not taken for one of several namesakes that have theirs.
+fn drop_guesses(pairs: &mut Vec<(i64, usize, FunctionId)>, functions: &[&Function], table: &FunctionTable) {
+    let (mut of_new, mut of_old) = (HashMap::<usize, u32>::default(), HashMap::<FunctionId, u32>::default());
+    for &(_, index, id) in pairs.iter() {
+        *of_new.entry(index).or_default() += 1;
+        *of_old.entry(id).or_default() += 1;
+    }
+    let known = |function: &Function| {
+        [
+            function.file.is_some(),
+            function.module.is_some(),
+            function.line.is_some(),
+            function.column.is_some(),
+        ]
+    };
+    pairs.retain(|&(_, index, id)| {
+        known(functions[index]) == known(&table[id.index()]) || of_new[&index] + of_old[&id] == 2
+    });
+}
 
 /// Takes the closest pairs first. Equally close ones pair up in the order of their lines.
 fn pair_nearest(
@@ -162,43 +189,6 @@ fn shared_tail(a: &str, b: &str) -> usize {
     a.rsplit('/').zip(b.rsplit('/')).take_while(same).count()
 }
 
-/// The first line number in a closure's name, such as 12 in `{closure:/app/a.php:12-14}`.
-fn line_in(name: &str) -> Option<u32> {
-    let tail = &name[name.find("closure")?..];
-    let numbers = &tail[tail.trim_end_matches(|c: char| !c.is_alphabetic()).len()..];
-    numbers.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
-}
-
-/// A name without what changes between builds and deployments: folders, closure lines, addresses and hashes.
-fn stable_name(name: &str) -> String {
-    let mut name = name;
-    if line_in(name).is_some() && !name.contains('#') {
-        name = name.trim_end_matches(|c: char| !c.is_alphabetic());
-    }
-    let mut stable = String::with_capacity(name.len());
-    // An absolute path keeps its last part: `require::/srv/7/a.php`. Go's `net/http.Get` is no path.
-    let starts_path = |&(at, _): &(usize, &str)| at == 0 || name[..at].ends_with([':', ' ', '(']);
-    if let (Some((start, _)), Some(end)) = (name.match_indices('/').find(starts_path), name.rfind('/')) {
-        stable.push_str(&name[..start]);
-        name = &name[end..];
-    }
-    for word in name.split_inclusive(|c: char| !c.is_ascii_alphanumeric()) {
-        let letters = word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
-        let is_hex = |digits: &str, least: usize| {
-            digits.len() >= least && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let rust_hash =
-            letters.strip_prefix('h').is_some_and(|digits| digits.len() == 16 && is_hex(digits, 16));
-        // A name that is nothing but an address has no other identity.
-        let address =
-            !stable.is_empty() && letters.strip_prefix("0x").is_some_and(|digits| is_hex(digits, 6));
-        let llvm_suffix = stable.ends_with(".llvm.");
-        stable.push_str(if rust_hash || address || llvm_suffix { &word[letters.len()..] } else { word });
-    }
-    stable.truncate(stable.trim_end_matches(".llvm.").trim_end_matches("::").len());
-    stable
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -217,6 +207,10 @@ mod tests {
         for (old, new) in [
             ("app::parse::h0123456789abcdef", "app::parse::hfedcba9876543210"),
             ("app::parse::h0123456789abcdef", "app::parse"),
+            ("app[1a2b3c4d5e6f7a8b]::parse", "app[99aabbccddeeff00]::parse"),
+            ("load::20240101/index.php", "load::20240202/index.php"),
+            ("ns::Foo::calc", "ns::Foo::calc(std::function<void (int)>) const [clone .isra.0]"),
+            ("V::operator()", "V::operator()(int)"),
             ("parse.llvm.123", "parse.llvm.9876"),
             ("Job$$Lambda/0x00007f01aa00.run", "Job$$Lambda/0x00007f99bb00.run"),
             ("require::/srv/releases/41/boot.php", "require::/srv/releases/42/boot.php"),
@@ -232,9 +226,13 @@ mod tests {
 
     #[test]
     fn different_functions_stay_apart() {
-        for (old, new) in
-            [("0x00001000", "0x00002000"), ("text/template.New", "html/template.New"), ("step1", "step2")]
-        {
+        for (old, new) in [
+            ("0x00001000", "0x00002000"),
+            ("text/template.New", "html/template.New"),
+            ("step1", "step2"),
+            ("load::a/x.php", "load::b/x.php"),
+            ("(idle)", "(program)"),
+        ] {
             assert_eq!(
                 places(Matching::EditedCode, &[Function::named(old)], &[Function::named(new)]),
                 [1],
@@ -251,6 +249,15 @@ mod tests {
         let old = [at("init", "/r/1/net/mod.py", 4), at("init", "/r/1/gui/mod.py", 4)];
         let new = [at("init", "/r/2/gui/mod.py", 4), at("init", "/r/2/net/mod.py", 4)];
         assert_eq!(places(Matching::SameCode, &old, &new), [1, 0]);
+    }
+
+    #[test]
+    fn a_function_with_no_place_joins_only_a_sole_namesake() {
+        let (placed, bare) = ([at("run", "a.py", 3), at("run", "b.py", 3)], [Function::named("run")]);
+        assert_eq!(places(Matching::SameCode, &placed, &bare), [2]);
+        assert_eq!(places(Matching::SameCode, &bare, &placed), [1, 2]);
+        assert_eq!(places(Matching::SameCode, &placed[..1], &bare), [0]);
+        assert_eq!(places(Matching::SameCode, &placed, &[Function::named("run").in_file("b.py")]), [1]);
     }
 
     #[test]

@@ -101,10 +101,12 @@ impl Metric {
         self.name == Self::SAMPLES
     }
 
-    /// Whether weights are samples is a guess from their size, so each name selects the other too.
+    fn is_weight(&self) -> bool {
+        self.name == Self::WEIGHT && self.unit == Unit::Count
+    }
+
     fn names(&self) -> impl Iterator<Item = &str> {
-        let is_either = self.unit == Unit::Count && [Self::SAMPLES, Self::WEIGHT].contains(&&*self.name);
-        let guessed = [Self::SAMPLES, Self::WEIGHT].into_iter().filter(move |_| is_either);
+        let guessed = (self.is_weight()).then_some(Self::SAMPLES);
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str).chain(guessed)
     }
 
@@ -118,6 +120,11 @@ impl Metric {
 
     /// The index of the metric that measures the same thing as this one.
     pub fn counterpart(&self, metrics: &[Metric]) -> Option<usize> {
+        if self.is_weight() {
+            // Whether weights are samples is a guess from their size, but beside a cost they are not.
+            let first = metrics.first().filter(|first| first.counts_samples()).map(|_| 0);
+            return metrics.iter().position(|metric| metric.is_weight()).or(first);
+        }
         self.names()
             .filter_map(|name| Self::find(metrics, name))
             .find(|&index| metrics[index].unit == self.unit)

@@ -18,6 +18,7 @@ mod preorder;
 mod reentry;
 mod runs;
 mod site;
+mod stable_name;
 mod topology;
 mod totals;
 

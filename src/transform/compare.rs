@@ -43,6 +43,7 @@ pub(super) fn take_before(after: &mut Profile) -> Option<Profile> {
     if !std::mem::take(&mut after.about.differential) {
         return None;
     }
+    after.average();
     let metrics = after.about.metrics.len() / 2;
     after.about.metrics.truncate(metrics);
     after.about.metric %= metrics;
@@ -54,6 +55,28 @@ pub(super) fn take_before(after: &mut Profile) -> Option<Profile> {
     // A stack with a weight of 0 did not occur in that run.
     *after = after.without_costless();
     Some(before.without_costless())
+}
+
+/// Scales the earlier run's calls as the typical function's grew. The total's growth would not do, since
+/// a function that got slower would then seem to be called more often.
+pub(super) fn normalize_calls(after: &Profile, before: &mut Profile) {
+    let by_function = |side: &Profile| {
+        let mut sums = vec![0.0; side.functions.len()];
+        for (arc, calls) in side.arcs.iter().zip(side.calls.iter().flatten()) {
+            sums[side.contexts[arc.to].function] += calls;
+        }
+        sums
+    };
+    // Functions that run once in any run say nothing of its length.
+    let pairs = by_function(after)
+        .into_iter()
+        .zip(by_function(before))
+        .filter(|&(now, before)| now.max(before) > 1.0);
+    let mut ratios: Vec<f64> =
+        pairs.map(|(now, before)| now / before).filter(|ratio| ratio.is_normal()).collect();
+    ratios.sort_by(f64::total_cmp);
+    let factor = ratios.get(ratios.len().saturating_sub(1) / 2).copied().unwrap_or(1.0);
+    before.calls.iter_mut().flatten().for_each(|calls| *calls *= factor);
 }
 
 impl Profile {
@@ -117,7 +140,6 @@ impl Profile {
         (0..self.about.metrics.len())
             .filter(|&column| Some(column) != counts)
             .for_each(|column| self.scale(column, shown));
-        self.calls.iter_mut().flatten().for_each(|calls| *calls *= shown);
         shown
     }
 }

@@ -10,6 +10,7 @@ mod unfold;
 
 use std::sync::Arc;
 
+pub(crate) use depth::Deeper;
 pub(crate) use pattern::Pattern;
 
 use crate::profile::{Function, FunctionId, Kind, Profile, Totals};
@@ -54,7 +55,7 @@ pub enum FilterError {
     #[error("{before} before cannot be compared with {after} after; choose a --metric that both have")]
     Incomparable { before: String, after: String },
     #[error(
-        "a two-column folded file is a comparison already; read it alone, or as one column with --from folded"
+        "a file that holds two runs is a comparison already; read it alone or, if it is folded stacks, as one column with --from folded"
     )]
     AlreadyCompared,
 }
@@ -105,6 +106,9 @@ impl Study {
             for (side, cost) in study.sides.iter_mut().zip(&mut study.cost_per_sample) {
                 let factor = side.normalize(total);
                 cost.iter_mut().for_each(|cost| *cost *= factor);
+            }
+            if let [after, before] = &mut study.sides[..] {
+                compare::normalize_calls(after, before);
             }
         }
         study.focus = filters.focus.as_ref().map(|focus| study.find_function(focus)).transpose()?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Compared;
 use super::tree::{Branch, CallTree};
 use crate::profile::{ContextId, FunctionId, MAX_FRAMES, Profile};
-use crate::transform::Study;
+use crate::transform::{Deeper, Study};
 
 const MAX_BRANCHES: usize = MAX_FRAMES / 10;
 
@@ -34,7 +34,7 @@ impl Climber {
 impl CallTree {
     /// Bottom-up, without branches whose gains and losses are below `least`, a share of the total, in every run.
     pub fn of_callers(study: &Study, least: f64) -> Result<Self, TooManyCallers> {
-        let stacks = study.compared(|side| study.shown_stacks(side));
+        let stacks = study.compared(|side| study.shown_stacks(side, Deeper::Dropped));
         let sides: Vec<&Profile> = stacks.iter().map(|side| &**side).collect();
         let frame = |side: usize, id: ContextId| (sides[side].contexts[id].function, id);
         let mut climbers = Vec::new();

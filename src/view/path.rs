@@ -43,7 +43,9 @@ pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>, floor: f64) -> V
         estimated: sides.iter().any(|side| side[index].estimated),
         own_estimated: sides.iter().any(|side| side[index].own_estimated),
     };
-    route.iter().enumerate().map(step).collect()
+    let mut steps = route.iter().enumerate().map(step).collect();
+    keep_near_focus(study, &mut steps);
+    steps
 }
 
 fn callee(profile: &Profile, arc: ArcId) -> FunctionId {
@@ -134,7 +136,7 @@ fn widest_route(profile: &Profile, target: FunctionId) -> Option<Vec<FunctionId>
 }
 
 /// Keeps the stretch of a path that lies within the depth of the focus.
-pub(crate) fn keep_near_focus(study: &Study, steps: &mut Vec<Step>) {
+fn keep_near_focus(study: &Study, steps: &mut Vec<Step>) {
     let is_focus = |step: &Step| Some(step.function) == study.focus;
     let visits = steps.iter().position(is_focus).zip(steps.iter().rposition(is_focus));
     if let Some(((first, last), depth)) = visits.zip(study.filters.depth) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Compared;
 use crate::profile::{Column, ContextId, FunctionId, Profile};
-use crate::transform::Study;
+use crate::transform::{Deeper, Study};
 
 /// A function, as called by the chain of its ancestors.
 #[derive(Debug, Clone)]
@@ -49,7 +49,7 @@ pub(crate) struct CallTree {
 impl CallTree {
     /// Top-down. Leaves out branches whose cost is below `least`, a share of the total, in every run.
     pub fn new(study: &Study, least: f64) -> Self {
-        let stacks = study.compared(|side| study.shown_stacks(side));
+        let stacks = study.compared(|side| study.shown_stacks(side, Deeper::Kept));
         let tree = Self::of_stacks(stacks.map(|side| &**side), Self::floor(study, least));
         Self { estimated: study.lacks_stacks(), ..tree }
     }

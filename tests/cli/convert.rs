@@ -159,3 +159,28 @@ fn no_cost_is_put_on_a_line_that_was_not_recorded() {
         assert!(refuse(&["annotate", "addtoken"], converted).contains("line"), "{format}");
     }
 }
+
+#[test]
+fn estimated_stacks_put_memory_under_the_caller_that_took_it() {
+    let profile = r#"{"main()": {"wt": 1000, "mu": 900}, "main()==>free": {"wt": 1, "mu": -100},
+        "main()==>load": {"wt": 100, "mu": 1000}, "load==>alloc": {"wt": 90, "mu": 1000},
+        "main()==>compute": {"wt": 890, "mu": 0}, "compute==>alloc": {"wt": 810, "mu": 0}}"#;
+    assert_eq!(
+        succeed(&["convert", "--metric", "mu"], profile),
+        "main();free -100\nmain();load;alloc 1000\n"
+    );
+}
+
+#[test]
+fn a_profile_adds_to_its_own_conversion() {
+    let scratch = Scratch::new();
+    for file in ["pstats/2to3.pstats", "cpuprofile/npm-ls.cpuprofile.gz"].map(data) {
+        for format in ["pprof", "callgrind"] {
+            let copy = scratch.write("copy", convert(format, &[&file]));
+            assert_eq!(
+                json(&["info", &file, &copy], "")["functions"],
+                json(&["info", &file], "")["functions"]
+            );
+        }
+    }
+}

@@ -212,3 +212,31 @@ fn weights_are_not_taken_for_samples_or_periods_by_chance() {
     let periods = |extra: u32| (1..10).map(|n| format!("f{n} {}\n", 10101 * (n + extra))).collect::<String>();
     assert!(verdict(&periods(0), &periods(1)).contains("within noise"));
 }
+
+#[test]
+fn normalizing_does_not_turn_slower_calls_into_more_calls() {
+    let run = |slow: u32| {
+        format!(
+            r#"{{"main()": {{"ct": 1, "wt": {}}}, "main()==>a": {{"ct": 10, "wt": {slow}}}, "main()==>b": {{"ct": 5, "wt": 900}}}}"#,
+            slow + 1000
+        )
+    };
+    let scratch = Scratch::new();
+    let text =
+        succeed(&["--base", &scratch.write("before", run(100)), "--normalize", "-T", "text"], run(2600));
+    assert!(text.contains("slower per call") && !text.contains("often"), "{text}");
+}
+
+#[test]
+fn weights_are_not_compared_with_the_samples_beside_a_cost() {
+    let profile = data("pprof/fmt-cpu-after.pb.gz");
+    let message = refuse(&["--base", &profile], succeed(&["convert", &profile], ""));
+    assert!(message.contains("cpu (nanoseconds)") && message.contains("weight (count)"), "{message}");
+}
+
+#[test]
+fn several_two_column_files_compare_their_means() {
+    let scratch = Scratch::new();
+    let graph = json(&[&scratch.write("a", "main;f 100 200\n"), &scratch.write("b", "main;f 200 300\n")], "");
+    assert_eq!((&graph["before"]["total"], &graph["total"]), (&150.into(), &250.into()));
+}

@@ -178,6 +178,11 @@ fn depth_and_rows_limit_every_report() {
     assert_eq!(names(&["peek", "parse", "-n", "1"], "callers"), ["build"]);
     let chains = succeed(&[&["tree", "--mode", "folded"], &near[..]].concat(), stacks);
     assert!(chains.ends_with("55.00% build;parse;lex\n25.00% check;parse\n20.00% build;parse\n"), "{chains}");
+    let callers = succeed(&[&["tree", "--callers", "--mode", "folded"], &near[..]].concat(), stacks);
+    assert!(
+        callers.ends_with("25.00% parse;check\n20.00% parse;build\n15.00% lex;parse;build\n"),
+        "{callers}"
+    );
     let flame = succeed(&[&["flame"], &near[..]].concat(), stacks);
     assert!(flame.contains(">lex<") && !flame.contains(">peek<") && !flame.contains(">main<"));
 }

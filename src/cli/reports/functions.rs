@@ -12,7 +12,7 @@ use crate::render::report::Report;
 use crate::transform::{FilterError, Pattern, Study};
 use crate::view::Costs;
 use crate::view::diff::Diff;
-use crate::view::path::{critical_path, keep_near_focus};
+use crate::view::path::critical_path;
 use crate::view::peek::Peek;
 use crate::view::table::Order;
 
@@ -176,8 +176,7 @@ impl PathCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
         let (threshold, costs) = (self.common.threshold(), Costs::new(study, self.common.threshold()));
-        let mut steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
-        keep_near_focus(study, &mut steps);
+        let steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
         self.common.write(format, &Report::path(&costs, &steps))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::row::{Measure, Row};
-use crate::profile::MAX_FRAMES;
+use crate::profile::{MAX_FRAMES, Profile, Totals};
 use crate::render::RenderError;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat, painted_width};
@@ -51,7 +51,9 @@ impl Chains<'_> {
     }
 
     fn whole(&self) -> f64 {
-        self.study.compared(|side| side.total()).larger()
+        let whole =
+            |side: &Profile| if side.metric().signed { Totals::shown(side).whole } else { side.total() };
+        self.study.compared(whole).larger()
     }
 
     /// `41.46%`, or in a comparison the change as a share.

@@ -1,21 +1,47 @@
 //! Estimating stacks for a profile that has only caller-to-callee totals.
 
+mod costs;
 mod cycles;
 mod routes;
 
 use std::borrow::Cow;
 use std::collections::BinaryHeap;
 
-use crate::profile::{Builder, ContextId, Profile};
+use crate::profile::{ArcId, Builder, ContextId, Profile};
 
 /// One place in the tree at which a context of the graph occurs.
 #[derive(Clone, Copy)]
 struct Place {
     source: ContextId,
     context: ContextId,
+    /// The arc of the graph by which it is entered, and from which place.
+    arc: ArcId,
+    parent: Option<usize>,
     /// The cost that enters here, and the part of it that stays.
     flow: f64,
     own: f64,
+}
+
+impl Place {
+    fn new(
+        graph: &Profile,
+        tree: &mut Builder,
+        places: &[Self],
+        parent: Option<usize>,
+        arc: ArcId,
+        flow: f64,
+    ) -> Self {
+        let (source, above) =
+            (graph.arcs[arc].to, parent.map_or(ContextId::OUTSIDE, |parent| places[parent].context));
+        Self {
+            source,
+            context: tree.child(above, graph.contexts[source].function),
+            arc,
+            parent,
+            flow,
+            own: 0.0,
+        }
+    }
 }
 
 impl Profile {
@@ -28,22 +54,7 @@ impl Profile {
         let mut builder = Builder::new(Default::default(), self.about.metrics.clone());
         let mut places = routes::follow(self, &mut builder);
         self.place_the_rest(&mut builder, &mut places);
-
-        let mut has_own = vec![false; self.contexts.len()];
-        places.iter().for_each(|place| has_own[place.source] |= place.own > 0.0);
-        let cost_weight = |place: &Place| if has_own[place.source] { place.own } else { place.flow };
-        for (metric, column) in self.columns[..self.about.metrics.len()].iter().enumerate() {
-            share_out(&column.own, &places, cost_weight, |context, cost| builder.add(context, metric, cost));
-        }
-        if let Some(calls) = &self.calls {
-            let calls = self.sum_incoming(calls.iter().copied());
-            share_out(
-                &calls,
-                &places,
-                |place| place.flow,
-                |context, calls| builder.add_calls(context, calls),
-            );
-        }
+        costs::assign(self, &places, &mut builder);
         let mut stacks = builder.finish_like(self);
         stacks.about.batches.clear();
         stacks.contexts.iter_mut().for_each(|context| context.estimated = true);
@@ -53,10 +64,10 @@ impl Profile {
     /// Gives each context that no cost reached one place, under its heaviest caller.
     fn place_the_rest(&self, builder: &mut Builder, places: &mut Vec<Place>) {
         let flow = &self.columns[self.guide(self.about.metric)].flow;
-        let mut heaviest: Vec<Option<Place>> = vec![None; self.contexts.len()];
-        for place in places.iter() {
+        let mut heaviest: Vec<Option<usize>> = vec![None; self.contexts.len()];
+        for (index, place) in places.iter().enumerate() {
             heaviest[place.source] =
-                heaviest[place.source].filter(|known| known.flow >= place.flow).or(Some(*place));
+                heaviest[place.source].filter(|&known| places[known].flow >= place.flow).or(Some(index));
         }
         // A float's bits sort as it does.
         let exits = |source: ContextId| self.calls_from(source).map(|arc| (flow[arc].abs().to_bits(), arc));
@@ -64,42 +75,14 @@ impl Profile {
         let mut frontier: BinaryHeap<_> =
             placed.flat_map(exits).filter(|&(_, arc)| heaviest[self.arcs[arc].to].is_none()).collect();
         while let Some((_, arc)) = frontier.pop() {
-            let arc = self.arcs[arc];
-            if heaviest[arc.to].is_none() {
-                let parent = arc
-                    .caller()
-                    .and_then(|caller| heaviest[caller])
-                    .map_or(ContextId::OUTSIDE, |place| place.context);
-                let place = Place {
-                    source: arc.to,
-                    context: builder.child(parent, self.contexts[arc.to].function),
-                    flow: 1.0,
-                    own: 0.0,
-                };
-                heaviest[arc.to] = Some(place);
+            let (caller, callee) = (self.arcs[arc].caller(), self.arcs[arc].to);
+            if heaviest[callee].is_none() {
+                let place =
+                    Place::new(self, builder, places, caller.and_then(|caller| heaviest[caller]), arc, 1.0);
+                heaviest[callee] = Some(places.len());
                 places.push(place);
-                frontier.extend(exits(arc.to).filter(|&(_, arc)| heaviest[self.arcs[arc].to].is_none()));
+                frontier.extend(exits(callee).filter(|&(_, arc)| heaviest[self.arcs[arc].to].is_none()));
             }
         }
-    }
-}
-
-/// Gives each context's amount to its places by weight. Rounding the running sum keeps whole amounts whole,
-/// and their sum exact.
-fn share_out(
-    amounts: &[f64],
-    places: &[Place],
-    weight: impl Fn(&Place) -> f64,
-    mut give: impl FnMut(ContextId, f64),
-) {
-    let mut weights = vec![0.0; amounts.len()];
-    places.iter().for_each(|place| weights[place.source] += weight(place));
-    let mut done = vec![(0.0, 0.0); amounts.len()];
-    for place in places.iter().filter(|place| weight(place) > 0.0) {
-        let (amount, whole, (passed, given)) =
-            (amounts[place.source], weights[place.source], &mut done[place.source]);
-        *passed += weight(place);
-        let due = if *passed >= whole { amount } else { (amount * *passed / whole).round() };
-        give(place.context, due - std::mem::replace(given, due));
     }
 }

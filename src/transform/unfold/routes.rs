@@ -60,10 +60,9 @@ pub(super) fn follow(profile: &Profile, builder: &mut Builder) -> Vec<Place> {
 }
 
 impl Router<'_> {
-    fn enter(&mut self, parent: ContextId, arc: ArcId, cost: f64) -> Parcel {
-        let source = self.profile.arcs[arc].to;
-        let context = self.builder.child(parent, self.profile.contexts[source].function);
-        self.places.push(Place { source, context, flow: cost, own: 0.0 });
+    fn enter(&mut self, parent: Option<usize>, arc: ArcId, cost: f64) -> Parcel {
+        let place = Place::new(self.profile, self.builder, &self.places, parent, arc, cost);
+        self.places.push(place);
         Parcel { place: self.places.len() - 1, cost }
     }
 
@@ -80,11 +79,10 @@ impl Router<'_> {
             .for_each(|(arc, flow)| arc.caller().into_iter().for_each(|caller| through[caller] += flow));
 
         let roots = profile.calls_from(ContextId::OUTSIDE).filter(|&arc| flow[arc] > 0.0);
-        let mut pending: Vec<_> =
-            roots.map(|arc| (self.enter(ContextId::OUTSIDE, arc, flow[arc]), false)).collect();
+        let mut pending: Vec<_> = roots.map(|arc| (self.enter(None, arc, flow[arc]), false)).collect();
         let mut on_route = vec![false; own.len()];
         while let Some((mut parcel, is_leaving)) = pending.pop() {
-            let Place { source, context, .. } = self.places[parcel.place];
+            let source = self.places[parcel.place].source;
             on_route[source] = !is_leaving;
             if is_leaving {
                 continue;
@@ -100,7 +98,7 @@ impl Router<'_> {
                     if cost >= self.floor && !on_route[profile.arcs[arc].to] {
                         self.flow[arc] = (self.flow[arc] - cost).max(0.0);
                         parcel.cost -= cost;
-                        pending.push((self.enter(context, arc, cost), false));
+                        pending.push((self.enter(Some(parcel.place), arc, cost), false));
                     }
                 }
             }
@@ -160,7 +158,7 @@ impl Router<'_> {
         match *exit {
             None => self.places[place].own += cost,
             Some(arc) => {
-                let parcel = self.enter(self.places[place].context, arc, cost);
+                let parcel = self.enter(Some(place), arc, cost);
                 self.waiting[self.profile.arcs[arc].to].push(parcel);
             }
         }

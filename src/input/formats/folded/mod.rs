@@ -135,7 +135,7 @@ fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Res
     let are_counts = costs().all(|cost| cost.fract() == 0.0 && *cost > 0.0)
         && 2 * costs().filter(|&&cost| cost < IMPLAUSIBLE_COUNT).count() >= costs().count();
     if are_counts && builder.metrics[0] == Metric::weight() {
-        builder.metrics[0] = Metric::samples();
+        builder.metrics[0] = Metric::samples().also(Metric::weight().name);
     }
     Ok(builder)
 }
