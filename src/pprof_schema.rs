@@ -4,6 +4,8 @@ use prost::Message;
 
 /// The key of each [`Sample`] in a profile: field 2, with a length.
 pub const SAMPLE_KEY: u8 = 2 << 3 | 2;
+/// The same for a sample's packed location ids.
+pub const LOCATIONS_KEY: u8 = 1 << 3 | 2;
 
 /// Without its samples, which are read and written one at a time.
 #[derive(Message)]

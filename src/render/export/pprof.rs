@@ -5,6 +5,7 @@ use std::io::Write;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use prost::Message;
+use prost::encoding::encode_varint;
 
 use super::{Export, Knows, distinct_names, stacks};
 use crate::pprof_schema as schema;
@@ -19,20 +20,31 @@ pub(crate) fn pprof(profile: &Profile) -> Result<Export, RenderError> {
 
     // Values are whole numbers. Carrying each rounding over to the next sample keeps the totals.
     let (mut sample, mut carried, mut rounded) = (schema::Sample::default(), vec![0.0; metrics], false);
-    for leaf in stacks
-        .context_ids()
-        .filter(|&id| stacks.columns[..metrics].iter().any(|column| column.own[id] != 0.0))
-    {
+    // The encoded locations of the current stack, back to front, and how many bytes each context's take.
+    let (mut path, mut lengths, mut start) = (Vec::new(), vec![0; stacks.contexts.len()], Vec::new());
+    for &(leaf, _) in stacks.preorder().iter().flat_map(|preorder| &preorder.visits) {
+        let shared = stacks.arcs[leaf.index()].caller().map_or(0, |caller| lengths[caller]);
+        path.truncate(shared);
+        encode_varint(number(stacks.contexts[leaf].function), &mut path);
+        path[shared..].reverse();
+        lengths[leaf] = path.len();
+        if stacks.columns[..metrics].iter().all(|column| column.own[leaf] == 0.0) {
+            continue;
+        }
         sample.clear();
-        let frames = std::iter::successors(Some(leaf), |&id| stacks.arcs[id.index()].caller());
-        sample.location_id.extend(frames.map(|id| number(stacks.contexts[id].function)));
         for (column, carried) in stacks.columns.iter().zip(&mut carried) {
             let due = column.own[leaf] + *carried;
             (*carried, rounded) = (due - due.round(), rounded || due.fract() != 0.0);
             sample.value.push(due.round() as i64);
         }
+        start.clear();
+        start.push(schema::LOCATIONS_KEY);
+        encode_varint(path.len() as u64, &mut start);
         encoded.push(schema::SAMPLE_KEY);
-        _ = sample.encode_length_delimited(&mut encoded);
+        encode_varint((start.len() + path.len() + sample.encoded_len()) as u64, &mut encoded);
+        encoded.extend(&start);
+        encoded.extend(path.iter().rev());
+        _ = sample.encode(&mut encoded);
     }
     warnings.extend(rounded.then(|| "pprof holds whole numbers, so fractional costs were rounded".into()));
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -60,13 +72,13 @@ fn tables(profile: &Profile) -> schema::Profile {
 
     let mut is_used = vec![false; profile.functions.len()];
     profile.contexts.iter().for_each(|context| is_used[context.function] = true);
-    let mut modules: IndexSet<&str, RandomState> = IndexSet::default();
+    let mut modules: IndexSet<Option<&str>, RandomState> = IndexSet::default();
     for (id, function) in
         FunctionId::all(is_used.len()).zip(profile.functions.iter()).filter(|&(id, _)| is_used[id])
     {
         let (name, id) = (intern(&names[id]), number(id));
-        let mapping_id = modules.insert_full(function.module.as_deref().unwrap_or_default()).0 as u64 + 1;
-        let filename = intern(function.file.as_deref().unwrap_or_default());
+        let mapping_id = modules.insert_full(function.module.as_deref()).0 as u64 + 1;
+        let filename = function.file.as_deref().map_or(0, &mut intern);
         message.function.push(schema::Function {
             id,
             name,
@@ -84,7 +96,7 @@ fn tables(profile: &Profile) -> schema::Profile {
     for (module, id) in modules.into_iter().zip(1..) {
         message.mapping.push(schema::Mapping {
             id,
-            filename: intern(module),
+            filename: module.map_or(0, &mut intern),
             has_functions: true,
             ..Default::default()
         });

@@ -63,9 +63,8 @@ fn decode(bytes: &[u8]) -> Result<schema::Profile, Fault> {
 
 /// Most of a file is the packed location ids at the start of each sample, which this reads several times as fast as prost.
 fn decode_sample(mut encoded: &[u8], sample: &mut schema::Sample) -> Result<(), prost::DecodeError> {
-    const PACKED_LOCATIONS: u8 = 1 << 3 | 2;
     sample.clear();
-    if let Some(mut rest) = encoded.strip_prefix(&[PACKED_LOCATIONS])
+    if let Some(mut rest) = encoded.strip_prefix(&[schema::LOCATIONS_KEY])
         && let Ok(length) = decode_varint(&mut rest)
         && let Some((mut ids, others)) = rest.split_at_checked(length as usize)
     {
