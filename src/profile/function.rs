@@ -75,9 +75,7 @@ impl Function {
             place => format!("{} ({place})", self.name),
         }
     }
-}
 
-impl Function {
     /// `run [at app/job.py:12:5 in job.so]`, for formats that know a function by its name alone.
     pub(crate) fn name_with_place(&self) -> String {
         let numbers: String =

@@ -101,12 +101,12 @@ impl Metric {
         self.name == Self::SAMPLES
     }
 
-    fn is_weight(&self) -> bool {
+    pub(crate) fn is_weight(&self) -> bool {
         self.name == Self::WEIGHT && self.unit == Unit::Count
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        let guessed = (self.is_weight()).then_some(Self::SAMPLES);
+        let guessed = self.is_weight().then_some(Self::SAMPLES);
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str).chain(guessed)
     }
 

@@ -196,6 +196,11 @@ impl Profile {
         self.about.metrics.get(column).unwrap_or(self.metric())
     }
 
+    /// Whether a context has a cost of its own in any column.
+    pub(crate) fn has_cost(&self, context: ContextId) -> bool {
+        self.columns.iter().any(|column| column.own[context] != 0.0)
+    }
+
     pub(crate) fn context_ids(&self) -> impl DoubleEndedIterator<Item = ContextId> + Clone + use<> {
         ContextId::all(self.contexts.len())
     }

@@ -6,11 +6,11 @@ use super::{Arc, ContextId, Profile};
 pub(crate) const MAX_FRAMES: usize = 100_000_000;
 
 impl Profile {
-    /// In a tree: the summed depth of the stacks that end at the contexts which `counts` picks.
-    pub(crate) fn frames(&self, counts: impl Fn(ContextId) -> bool) -> usize {
+    /// In a tree: the summed depth of the stacks that have a cost.
+    pub(crate) fn frames(&self) -> usize {
         let mut depths: Vec<u32> = Vec::with_capacity(self.arcs.len());
         self.arcs.iter().for_each(|arc| depths.push(1 + arc.caller().map_or(0, |caller| depths[caller])));
-        self.context_ids().filter(|&id| counts(id)).map(|id| depths[id] as usize).sum()
+        self.context_ids().filter(|&id| self.has_cost(id)).map(|id| depths[id] as usize).sum()
     }
 }
 

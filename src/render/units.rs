@@ -22,7 +22,7 @@ fn step(unit: Unit, size: f64) -> (f64, &'static str) {
 
 /// With at most `decimals` places, and commas.
 pub(crate) fn fixed(value: f64, decimals: usize) -> String {
-    // Formatting a whole number is ten times as fast as rounding a float in decimal.
+    // Formatting a whole number is much faster than rounding a float in decimal.
     let scaled = (value.abs() * 10f64.powi(decimals as i32)).round_ties_even();
     let digits = format!("{:0width$}", scaled as u128, width = decimals + 1);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::FilterError;
-use crate::profile::{Builder, Direction, FunctionTable, Matcher, Matching, Metric, Profile};
+use crate::profile::{Builder, Direction, FunctionTable, Matcher, Matching, Profile};
 
 /// A weight that divides all others is taken for the sampling period from this size up.
 const SMALLEST_PERIOD: u64 = 1000;
@@ -83,12 +83,11 @@ impl Profile {
     fn without_costless(&self) -> Profile {
         let mut builder = Builder::new(Default::default(), self.about.metrics.clone());
         let mut copies = Vec::with_capacity(self.arcs.len());
-        let has_cost = |id| self.columns.iter().any(|column| column.own[id] != 0.0);
         let leads_to_cost =
-            self.reach(Direction::Up, self.context_ids().filter(|&id| has_cost(id)), |_| true);
+            self.reach(Direction::Up, self.context_ids().filter(|&id| self.has_cost(id)), |_| true);
         for arc in &self.arcs {
             let mut copy = arc.caller().map_or(arc.from, |from| copies[from]);
-            if has_cost(arc.to) || leads_to_cost[arc.to] {
+            if self.has_cost(arc.to) || leads_to_cost[arc.to] {
                 copy = builder.child(copy, self.contexts[arc.to].function);
                 (0..self.columns.len())
                     .for_each(|metric| builder.add(copy, metric, self.columns[metric].own[arc.to]));
@@ -117,7 +116,7 @@ impl Profile {
         let weights = self.columns[self.about.metric].own.iter().map(|cost| (cost * runs).round() as u64);
         let mut seen = HashSet::default();
         let is_varied = |weight: u64| weight > 0 && seen.insert(weight) && seen.len() == FEWEST_WEIGHTS;
-        (*self.metric() == Metric::weight() && weights.clone().any(is_varied))
+        (self.metric().is_weight() && weights.clone().any(is_varied))
             .then(|| weights.fold(0, gcd))
             .filter(|&period| period >= SMALLEST_PERIOD)
             .map(|period| period as f64)

@@ -75,7 +75,7 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
         copy.columns[column] = Column { own, flow, outermost: measured.collect() };
     }
 
-    let has_leftover = copy.columns.iter().any(|column| column.own[spare] != 0.0);
+    let has_leftover = copy.has_cost(spare);
     if has_leftover {
         copy.contexts.push(Context {
             function: leftover,

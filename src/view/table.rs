@@ -22,11 +22,16 @@ impl Cost {
 }
 
 impl Costs<'_> {
-    /// The functions that reach `threshold`, a share of the total, and lie within the depth of the focus.
-    pub fn reaching(&self, threshold: f64) -> Vec<FunctionId> {
+    /// Those of `functions` that reach `threshold`, a share of the total, and lie within the depth of the focus.
+    pub fn reaching(
+        &self,
+        functions: impl IntoIterator<Item = FunctionId>,
+        threshold: f64,
+    ) -> Vec<FunctionId> {
         let near = Neighbourhood::new(self);
         let floor = self.floor(threshold);
-        self.functions()
+        functions
+            .into_iter()
             .filter(|&id| self.size(id) >= floor && near.as_ref().is_none_or(|near| near.contains(id)))
             .collect()
     }

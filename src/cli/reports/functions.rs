@@ -1,7 +1,6 @@
 //! The commands that list functions: top, find, path and peek.
 
 use clap::{Args, ValueEnum};
-use foldhash::HashSet;
 
 use super::Common;
 use crate::cli::args::one_metric;
@@ -110,7 +109,7 @@ impl TopCommand {
         let threshold =
             if self.rows.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
         let metrics = metrics(study, &self.metrics, threshold)?;
-        let mut functions = metrics[0].reaching(threshold);
+        let mut functions = metrics[0].reaching(metrics[0].functions(), threshold);
         metrics[0].sort(&mut functions, self.sort.into());
         self.rows.limit(&mut functions, self.common.shared.threshold.is_none().then_some(DEFAULT_ROWS));
         self.common.write(format, &Report::functions(&metrics, &functions, metrics[0].functions().count()))
@@ -141,7 +140,7 @@ impl FindCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
         let (pattern, present) = (Pattern::new(&self.text)?, study.present());
-        let mut found = pattern.search(present.iter().copied(), false);
+        let found = pattern.search(present.iter().copied(), false);
         if found.is_empty() {
             return Err(FilterError::NoMatch {
                 text: self.text.clone(),
@@ -150,8 +149,7 @@ impl FindCommand {
             .into());
         }
         let costs = Costs::new(study, 0.0);
-        let reaching: HashSet<_> = costs.reaching(self.common.given_threshold()).into_iter().collect();
-        found.retain(|id| reaching.contains(id));
+        let mut found = costs.reaching(found, self.common.given_threshold());
         costs.sort(&mut found, self.sort.into());
         let available = found.len();
         self.rows.limit(&mut found, None);

@@ -47,12 +47,12 @@ fn best_order(count: usize, links: &[&Link]) -> Order {
             .map(|link| link.to)
             .collect()
     };
-    let mut returns = vec![0; count];
-    backwards(&plain).into_iter().for_each(|node| returns[node] += 1);
+    let (mut returns, ends) = (vec![0; count], backwards(&plain));
+    ends.iter().for_each(|&node| returns[node] += 1);
     let (yielding, firm): (Vec<&Link>, Vec<&Link>) =
         links.iter().partition(|link| returns[link.from] >= MANY_RETURNS);
     let turned = (!yielding.is_empty()).then(|| acyclic_order(count, &firm, &yielding));
-    turned.filter(|turned| 2 * backwards(turned).len() < backwards(&plain).len()).unwrap_or(plain)
+    turned.filter(|turned| 2 * backwards(turned).len() < ends.len()).unwrap_or(plain)
 }
 
 /// Cycles break at a `yielding` link if they have one.

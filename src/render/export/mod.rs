@@ -18,7 +18,7 @@ pub(crate) use xhprof::xhprof;
 
 use super::RenderError;
 use super::text::printable;
-use crate::profile::{ContextId, Function, MAX_FRAMES, Profile, file_name};
+use crate::profile::{Function, MAX_FRAMES, Profile, file_name};
 
 /// A file, and what the user should know of it.
 pub(crate) struct Export {
@@ -48,8 +48,7 @@ fn tree<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Cow<'a, Profile
 /// As [`tree`], for formats that spell out every stack.
 fn stacks<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Result<Cow<'a, Profile>, RenderError> {
     let stacks = tree(profile, warnings);
-    let has_cost = |id: ContextId| stacks.columns.iter().any(|column| column.own[id] != 0.0);
-    match stacks.frames(has_cost) > MAX_FRAMES {
+    match stacks.frames() > MAX_FRAMES {
         true => Err(RenderError::TooManyFrames("convert to callgrind or xhprof")),
         false => Ok(stacks),
     }

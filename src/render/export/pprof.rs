@@ -28,7 +28,7 @@ pub(crate) fn pprof(profile: &Profile) -> Result<Export, RenderError> {
         encode_varint(number(stacks.contexts[leaf].function), &mut path);
         path[shared..].reverse();
         lengths[leaf] = path.len();
-        if stacks.columns[..metrics].iter().all(|column| column.own[leaf] == 0.0) {
+        if !stacks.has_cost(leaf) {
             continue;
         }
         sample.clear();

@@ -60,6 +60,7 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
     let mut candidates: Vec<Candidate> =
         costs.functions().filter(|&id| kept[id]).map(|id| candidate(costs, diff, id, bonuses[id])).collect();
     let roots = main_roots(costs.study);
+    // A root counts for more than all below it, so that this first cut makes no orphan.
     let rough = |Candidate { function, bonus, own, inclusive, .. }: &Candidate| {
         bonus + own + if roots[*function] == Some(*function) { 1.1 } else { 0.1 } * inclusive
     };

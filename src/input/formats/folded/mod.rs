@@ -134,7 +134,7 @@ fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Res
     let costs = || builder.own_costs(0).iter().filter(|&&cost| cost != 0.0);
     let are_counts = costs().all(|cost| cost.fract() == 0.0 && *cost > 0.0)
         && 2 * costs().filter(|&&cost| cost < IMPLAUSIBLE_COUNT).count() >= costs().count();
-    if are_counts && builder.metrics[0] == Metric::weight() {
+    if are_counts && builder.metrics[0].is_weight() {
         builder.metrics[0] = Metric::samples().also(Metric::weight().name);
     }
     Ok(builder)

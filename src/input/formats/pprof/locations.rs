@@ -114,6 +114,7 @@ impl Locations {
     }
 }
 
+/// pprof's own rule for `drop_frames`: the name ends at its first bracket, even in Go's `pkg.(*T).M`.
 fn without_arguments(name: &str) -> &str {
     let name = name.trim_start_matches('.');
     let opens_arguments = |&(at, _): &(usize, &str)| {
