@@ -6,6 +6,7 @@ mod convert;
 mod diff;
 mod flame;
 mod formats;
+mod golden;
 mod inputs;
 mod model;
 mod pictures;
