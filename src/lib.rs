@@ -24,7 +24,6 @@
 //!
 //! [`ReadOptions::load`] reads files and folders. Give [`Study::new`] a second profile to compare two.
 
-mod binary;
 #[doc(hidden)]
 pub mod cli;
 mod input;
@@ -32,6 +31,7 @@ pub mod layout;
 mod pprof_schema;
 mod profile;
 mod render;
+mod symbols;
 mod transform;
 mod view;
 

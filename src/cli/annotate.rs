@@ -135,8 +135,8 @@ impl AnnotateCommand {
         folders: &SourceFolders,
         format: Format,
     ) -> Result<Vec<u8>, Error> {
-        use crate::binary::code::Syntax;
         use crate::render::RenderError;
+        use crate::symbols::elf::code::Syntax;
         use crate::view::annotate::listing::{Listing, ListingOptions};
 
         let syntax = if self.intel { Syntax::Intel } else { Syntax::Att };

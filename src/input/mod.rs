@@ -19,7 +19,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use error::{Fault, InputError};
 use formats::FORMATS;
-pub(crate) use scan::symbol;
 use sum::{Input, Origin};
 
 use crate::profile::{Detail, Profile};

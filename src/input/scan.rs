@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::profile::Function;
+use crate::symbols::demangled;
 
 /// Whether `word` is one or more decimal digits.
 #[inline]
@@ -69,41 +70,9 @@ pub(super) fn without_offset(symbol: &[u8]) -> &[u8] {
 }
 
 /// The function that a linker's symbol names, demangled if it is Rust or C++.
-pub(crate) fn symbol(raw: &[u8]) -> Function {
-    // Longer symbols exist only to make demanglers slow.
-    const LONGEST_MANGLED: usize = 16 << 10;
-    let mut function = Function::named(raw);
-    if matches!(raw, [b'_', b'Z' | b'R', ..] | [b'_', b'_', b'Z' | b'R', ..]) && raw.len() <= LONGEST_MANGLED
-    {
-        let (mangled, version) =
-            function.name.split_at(function.name.find('@').unwrap_or(function.name.len()));
-        if let Some(name) = demangle(mangled) {
-            function.name = name + version;
-        }
-    }
-    function
-}
-
-fn demangle(mangled: &str) -> Option<String> {
-    // Rust's older scheme is also valid C++, and ends in a hash.
-    let is_rust = !mangled.trim_start_matches('_').starts_with('Z') || mangled.contains("17h");
-    if let Some(name) = rustc_demangle::try_demangle(mangled).ok().filter(|_| is_rust) {
-        return Some(format!("{name:#}"));
-    }
-    let mut name = Bounded(String::new());
-    let options = cpp_demangle::DemangleOptions::new().no_return_type();
-    cpp_demangle::Symbol::new(mangled.as_bytes()).ok()?.structured_demangle(&mut name, &options).ok()?;
-    Some(name.0)
-}
-
-/// Stops a symbol whose back-references would unfold without end.
-struct Bounded(String);
-
-impl std::fmt::Write for Bounded {
-    fn write_str(&mut self, text: &str) -> std::fmt::Result {
-        self.0.push_str(text);
-        if self.0.len() > 64 << 10 { Err(std::fmt::Error) } else { Ok(()) }
-    }
+pub(super) fn symbol(raw: &[u8]) -> Function {
+    let function = Function::named(raw);
+    Function { name: demangled(function.name), ..function }
 }
 
 /// Remembers what raw text stood for, so that a name is tidied only once.
@@ -128,15 +97,6 @@ impl<V: Copy> Cache<V> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn symbols_demangle_as_cxxfilt_and_rustfilt_do() {
-        assert_eq!(symbol(b"_Zpl6BlivetS_").name, "operator+(Blivet, Blivet)");
-        assert_eq!(symbol(b"_ZN3net4sendEi@plt").name, "net::send(int)@plt");
-        assert_eq!(symbol(b"_ZN4core3fmt5write17h0123456789abcdefE").name, "core::fmt::write");
-        assert_eq!(symbol(b"_RNvC3app4main").name, "app::main");
-        assert_eq!(symbol(b"_Zebra").name, "_Zebra");
-    }
 
     #[test]
     fn only_real_numbers_are_numbers() {

@@ -4,8 +4,8 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::stable_name::{line_in, stable_name};
 use super::{Function, FunctionId, Kind, file_name};
+use crate::symbols::name::{line_in, stable_name};
 
 pub(crate) type FunctionTable = IndexSet<Function, RandomState>;
 

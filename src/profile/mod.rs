@@ -18,7 +18,6 @@ mod preorder;
 mod reentry;
 mod runs;
 mod site;
-mod stable_name;
 mod topology;
 mod totals;
 

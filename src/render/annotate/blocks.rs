@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::AnnotationStyle;
-use crate::binary::SourceLine;
 use crate::render::names::ShortName;
 use crate::render::picture::palette::*;
 use crate::render::picture::{Arrow, Header, NodeBox, Picture, SMALL_TEXT, Swatch};
@@ -12,6 +11,7 @@ use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::summary;
 use crate::render::text::{clip, counted, printable};
 use crate::render::units::{change, percent, signed};
+use crate::symbols::elf::SourceLine;
 use crate::view::Compared;
 use crate::view::annotate::SourceFolders;
 use crate::view::annotate::blocks::{Blocks, Way};
@@ -167,7 +167,7 @@ impl Painter<'_> {
             let jump = &routine.steps[graph.blocks[from].end - 1].instruction;
             let heat = self.heat(steps(from)).min(self.heat(steps(to)));
             let colour = if loops { SPINE } else { ARROW[usize::from(way == Way::Jumps)] };
-            let is_choice = way == Way::Jumps && jump.flow == crate::binary::code::Flow::Branch;
+            let is_choice = way == Way::Jumps && jump.flow == crate::symbols::elf::code::Flow::Branch;
             Arrow {
                 from: first + from,
                 to: first + to,

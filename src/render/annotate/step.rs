@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{AnnotationStyle, calls, quotable};
-use crate::binary::SourceLine;
-use crate::binary::code::Flow;
 use crate::profile::file_name;
 use crate::render::units::{about, change};
+use crate::symbols::elf::SourceLine;
+use crate::symbols::elf::code::Flow;
 use crate::view::annotate::SourceFolders;
 use crate::view::annotate::listing::{Listing, Routine, Step};
 

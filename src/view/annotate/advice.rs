@@ -1,7 +1,7 @@
 //! What to tell someone whose profile or binary will not do.
 
 use super::{AnnotateError, Subject};
-use crate::binary::{BinaryError, Fault};
+use crate::symbols::elf::{BinaryError, Fault};
 
 pub(super) const NAME_THE_BINARY: &str =
     "Name the executable, library or vmlinux that was profiled with --binary.";

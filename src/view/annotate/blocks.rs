@@ -6,7 +6,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 use super::listing::{Routine, Step};
-use crate::binary::code::Flow;
+use crate::symbols::elf::code::Flow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Way {
@@ -96,7 +96,7 @@ impl Routine {
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
-    use crate::binary::code::Instruction;
+    use crate::symbols::elf::code::Instruction;
     use crate::view::Compared;
 
     /// Instructions of one byte each, from address 0.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::{AnnotateError, Callee, Spot, Subject, read_binary};
-use crate::binary::code::{Flow, Instruction, Names, Syntax, index_of};
-use crate::binary::{Binary, BinaryError, SourceLine, Symbol};
 use crate::profile::{FunctionId, Role};
+use crate::symbols::elf::code::{Flow, Instruction, Names, Syntax, index_of};
+use crate::symbols::elf::{Binary, BinaryError, SourceLine, Symbol};
 use crate::view::Compared;
 
 #[derive(Default)]

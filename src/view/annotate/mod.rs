@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use files::{Missing, SourceFile, SourceFolders};
 pub(crate) use tally::{Callee, Spot};
 
-use crate::binary::{Binary, BinaryError, Image, Located};
 use crate::profile::{Address, Function, FunctionId, Site, SiteFilter, file_name};
+use crate::symbols::elf::{Binary, BinaryError, Image, Located};
 use crate::transform::{FilterError, Pattern, Study};
 
 /// Why a function cannot be annotated.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::{AnnotateError, Missing, Recorded, SourceFile, SourceFolders, Spot, Subject, read_binary};
-use crate::binary::{Binary, SourceLine};
 use crate::profile::{FunctionId, Role};
+use crate::symbols::elf::{Binary, SourceLine};
 
 pub(crate) struct SourceView<'a> {
     pub subject: &'a Subject<'a>,

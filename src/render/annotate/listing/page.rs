@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::binary::SourceLine;
-use crate::binary::code::Flow;
 use crate::render::annotate::arrows::Arrows;
 use crate::render::annotate::sheet::{Sheet, Span};
 use crate::render::annotate::{AnnotationStyle, CALL};
 use crate::render::terminal::{FAINT, PLAIN};
 use crate::render::text::counted;
+use crate::symbols::elf::SourceLine;
+use crate::symbols::elf::code::Flow;
 use crate::view::Compared;
 use crate::view::annotate::listing::Routine;
 

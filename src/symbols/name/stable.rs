@@ -1,7 +1,7 @@
 //! The part of a name that stays the same from build to build.
 
 /// The first line number in a closure's name, such as 12 in `{closure:/app/a.php:12-14}`.
-pub(super) fn line_in(name: &str) -> Option<u32> {
+pub(crate) fn line_in(name: &str) -> Option<u32> {
     let tail = &name[name.find("closure")?..];
     let numbers = &tail[tail.trim_end_matches(|c: char| !c.is_alphabetic()).len()..];
     numbers.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
@@ -9,7 +9,7 @@ pub(super) fn line_in(name: &str) -> Option<u32> {
 
 /// A name without what changes between builds and deployments: folders, closure lines, addresses, hashes
 /// and arguments.
-pub(super) fn stable_name(name: &str) -> String {
+pub(crate) fn stable_name(name: &str) -> String {
     let mut name = without_arguments(name);
     if line_in(name).is_some() && !name.contains('#') {
         name = name.trim_end_matches(|c: char| !c.is_alphabetic());

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use object::{Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, Relocation, RelocationTarget};
 
 use super::Syntax;
-use crate::binary::Binary;
+use crate::symbols::elf::Binary;
 
 /// A stub in the procedure linkage table names its slot within this many bytes.
 const STUB_START: u64 = 12;
@@ -39,7 +39,7 @@ impl<'b, 'a> Names<'b, 'a> {
             return self.symbol(relocation.addend() as u64);
         };
         let symbol = self.binary.elf.dynamic_symbol_table()?.symbol_by_index(index).ok()?;
-        Some(crate::input::symbol(symbol.name_bytes().ok()?).name)
+        Some(crate::symbols::demangled(crate::profile::text(symbol.name_bytes().ok()?)))
     }
 
     fn stub(&self, address: u64) -> Option<String> {

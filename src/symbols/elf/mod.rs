@@ -53,7 +53,7 @@ pub(crate) struct Symbol<'a> {
 
 impl Symbol<'_> {
     pub fn name(&self) -> String {
-        crate::input::symbol(self.raw_name).name
+        super::demangled(crate::profile::text(self.raw_name))
     }
 }
 

@@ -1,15 +1,13 @@
 //! Shortening names by their structure.
 
-mod split;
-
 use foldhash::{HashMap, HashSet};
-use split::split;
 
 use super::text::{clip, printable};
 use crate::profile::{Function, file_name};
+use crate::symbols::name::{LONGEST_SCOPE, split};
 
 const LONGEST_NAME: usize = 38;
-const LONGEST_SCOPE: usize = 30;
+
 /// A function's own short name, and the class, module or file that it is in.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ShortName {

@@ -8,7 +8,7 @@ const CLONE_MARKS: [&str; 8] =
     ["@@", ".lto_priv.", ".isra.", ".constprop.", ".part.", ".llvm.", ".abi0", " [clone "];
 
 /// The scope and short name within a whole name.
-pub(super) fn split(name: &str) -> (String, String) {
+pub(crate) fn split(name: &str) -> (String, String) {
     let owned = |(scope, name): (&str, &str)| (scope.to_string(), name.to_string());
     python_builtin(name)
         .or_else(|| php_closure(name))
