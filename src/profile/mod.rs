@@ -17,6 +17,7 @@ mod order;
 mod preorder;
 mod reentry;
 mod runs;
+mod scope;
 mod site;
 mod topology;
 mod totals;

@@ -4,31 +4,39 @@ use foldhash::{HashMap, HashSet};
 
 use super::text::{clip, printable};
 use crate::profile::{Function, file_name};
-use crate::symbols::name::{LONGEST_SCOPE, split};
 
+/// The most characters of a function's own name, and of its class, module or file, that a label shows.
 const LONGEST_NAME: usize = 38;
+const LONGEST_SCOPE: usize = 30;
+/// Outer scopes are added while they fit in this. The rest of a label's room is for telling namesakes apart.
+const USUAL_SCOPE: usize = 24;
 
 /// A function's own short name, and the class, module or file that it is in.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ShortName {
     pub scope: String,
     pub name: String,
-    /// What stands between the two in the whole name, if the scope is part of that.
-    joint: Option<&'static str>,
+    /// The two as the language writes them together, if the scope is part of the whole name.
+    joined: Option<String>,
 }
 
 impl ShortName {
     pub fn of(function: &Function) -> Self {
-        let (scope, name) = split(&short_hashes(&printable(&function.name)));
-        let is_nameless = name.starts_with(['(', '<', '{']);
-        let line = function.line.filter(|_| is_nameless).map(|line| format!(":{line}")).unwrap_or_default();
-        let file = function.file.as_deref().map(|file| telling_part(file) + &line);
-        let place = file.or(function.module.as_deref().map(module_label));
-        let ends_whole =
-            |joint: &&str| !scope.is_empty() && function.name.contains(&format!("{joint}{name}"));
-        let joint = ["::", "->", "\\", "#", "."].into_iter().find(ends_whole);
-        let scope = if scope.is_empty() { printable(&place.unwrap_or_default()).into() } else { scope };
-        Self { scope: clip(&scope, LONGEST_SCOPE), name: clip(&name, LONGEST_NAME), joint }
+        let parsed = function.parsed_name();
+        let tidy = |text: &str, limit| clip(&short_hashes(&printable(text)), limit);
+        let name = tidy(&parsed.own(), LONGEST_NAME);
+        let scope = tidy(&parsed.scope(USUAL_SCOPE), LONGEST_SCOPE);
+        let goes_by_place = scope.is_empty() || (parsed.is_nameless() && parsed.place.is_some());
+        if !goes_by_place {
+            let joined = tidy(&parsed.within(&scope), LONGEST_SCOPE + LONGEST_NAME);
+            return Self { scope, name, joined: Some(joined) };
+        }
+        let line = function.line.filter(|_| parsed.is_nameless());
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = parsed.place.map(telling_part).filter(|place| *place != name);
+        let place = place.or_else(|| function.file.as_deref().map(|file| telling_part(file) + &line));
+        let place = place.or_else(|| function.module.as_deref().map(module_label));
+        Self { scope: tidy(&place.unwrap_or_default(), LONGEST_SCOPE), name, joined: None }
     }
 
     /// Names for one picture, no two of them alike.
@@ -37,7 +45,7 @@ impl ShortName {
         let full = |function: &Function| Self {
             scope: place(function),
             name: printable(&function.name).into(),
-            joint: None,
+            joined: None,
         };
         let mut names: Vec<Self> = functions
             .iter()
@@ -50,8 +58,8 @@ impl ShortName {
             let by_place = whole.iter().all(|name| *name == whole[0]);
             for (&index, difference) in group.iter().zip(differences(if by_place { &places } else { &whole }))
             {
-                let ShortName { scope, joint, .. } = &mut names[index];
-                *joint = None;
+                let ShortName { scope, joined, .. } = &mut names[index];
+                *joined = None;
                 *scope = if scope.is_empty() || difference.contains(&*scope) {
                     difference
                 } else {
@@ -67,8 +75,8 @@ impl ShortName {
 
     /// On one line, as in `Shop\Pricing::formatPrice` or `setup (net.c)`.
     pub fn inline(&self) -> String {
-        match self.joint {
-            Some(joint) => format!("{}{joint}{}", self.scope, self.name),
+        match &self.joined {
+            Some(joined) => joined.clone(),
             None if self.scope.is_empty() => self.name.clone(),
             None => format!("{} ({})", self.name, self.scope),
         }
