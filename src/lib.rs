@@ -24,6 +24,7 @@
 //!
 //! [`ReadOptions::load`] reads files and folders. Give [`Study::new`] a second profile to compare two.
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod input;
@@ -38,11 +39,11 @@ mod view;
 pub use input::{Fault, InputError, Progress, ReadOptions, format_names};
 pub use layout::Engine;
 pub use profile::{
-    About, Address, Cost, Detail, Edge, Function, FunctionId, Kind, Metric, MetricError, Profile, Role, Site,
-    SiteFilter, Space, Unit,
+    About, Cost, Detail, Edge, Function, FunctionId, Metric, MetricError, MetricKind, Origin, Profile, Unit,
+    Weights,
 };
 pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
-pub use transform::{FilterError, Filters, Study};
+pub use transform::{Condition, Filters, GroupBy, Query, QueryError, Study, TimePoint, TimeRange};
 pub use view::diff::{Basis, Cause, Diff, Finding, Verdict};
 pub use view::flame::{Flame, FlameError, FlameOrder};
 pub use view::graph::{Call, CallGraph, GraphOptions, Node};

@@ -47,7 +47,7 @@ pub struct Sample {
     pub label: Vec<Label>,
 }
 
-#[derive(Message)]
+#[derive(Clone, PartialEq, Eq, Hash, Message)]
 pub struct Label {
     #[prost(uint64, tag = "1")]
     pub key: u64,

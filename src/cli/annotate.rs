@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::{Profiles, Shared};
 use super::drawing::{Drawing, PICTURE_FORMATS};
 use super::error::Error;
 use super::output::Format;
+use super::shared::{Profiles, Shared};
 use crate::profile::Detail;
 use crate::render::annotate::AnnotationStyle;
 use crate::render::terminal::Terminal;
@@ -81,9 +81,8 @@ impl AnnotateCommand {
         let format = self.format()?;
         let folders = SourceFolders::new(&self.source_dir)
             .map_err(|(folder, error)| Error::Other(format!("--source-dir {}: {error}", folder.display())))?;
-        let detail = Detail { sites: Some(site_filter(&self.function)?), ..Detail::default() };
-        // The process ends soon, and freeing a large profile takes longer than annotating it.
-        let study = Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?));
+        let detail = Detail { sites: Some(site_filter(&self.function)?), ..self.shared.detail() };
+        let study = self.shared.study(&self.profiles.paths, detail)?;
         let subject = Subject::find(study, &self.function)?;
         #[cfg(feature = "disassembly")]
         if self.asm {
@@ -115,7 +114,7 @@ impl AnnotateCommand {
 
     fn style(&self) -> AnnotationStyle {
         AnnotationStyle {
-            threshold: self.shared.threshold.map(|percent| percent / 100.0),
+            threshold: self.shared.question.threshold.map(|percent| percent / 100.0),
             context: self.context,
             full_names: self.full_names,
             full_addresses: self.addresses,

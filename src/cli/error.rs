@@ -5,18 +5,24 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 
 use crate::input::InputError;
+use crate::profile::Unit;
 use crate::render::RenderError;
 use crate::render::text::{clip, printable};
-use crate::render::units::percent;
-use crate::transform::FilterError;
+use crate::render::units::{amount, percent};
+use crate::transform::QueryError;
 use crate::view::annotate::AnnotateError;
+use crate::view::flame::FlameError;
+
+const LONGEST_CHOICE: usize = 200;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]
-    Filter(#[from] FilterError),
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Flame(#[from] FlameError),
     #[error(transparent)]
     Render(#[from] RenderError),
     #[error(transparent)]
@@ -42,38 +48,72 @@ pub(super) fn fail(message: String) {
 
 impl Error {
     pub fn report(&self) {
-        let message = self.to_string();
-        let lines = match self {
-            Self::Filter(FilterError::BadPattern(_)) => message.lines().map(String::from).collect(),
-            _ => vec![message],
-        };
-        say("error", AnsiColor::Red, lines.into_iter().chain(self.advice()));
+        say("error", AnsiColor::Red, self.lines());
     }
 
-    fn advice(&self) -> Vec<String> {
-        let list = |heading: &str, names: &[String]| {
-            std::iter::once(heading.into())
-                .chain(names.iter().map(|name| format!("  {}", clip(name, 200))))
-                .collect()
+    /// The message, and what to do about it. The library knows no options, so only this names them.
+    pub fn lines(&self) -> Vec<String> {
+        let mut message = self.to_string();
+        if let Some(remedy) = self.remedy() {
+            message = format!("{message}; {remedy}");
+        }
+        let lines = match self {
+            Self::Query(QueryError::BadPattern(_)) => message.lines().map(String::from).collect(),
+            _ => vec![message],
         };
         match self {
-            Self::Filter(FilterError::NoMatch { near, .. }) if near.is_empty() => {
-                vec!["`calldot top` lists the functions.".into()]
-            }
-            Self::Filter(FilterError::NoMatch { near, .. }) => list("Did you mean:", near),
-            Self::Filter(FilterError::NoThread { threads, .. }) if threads.is_empty() => {
-                vec!["This profile does not tell threads apart.".into()]
-            }
-            Self::Filter(FilterError::NoThread { threads, .. }) => list("Its threads include:", threads),
-            Self::Filter(FilterError::Ambiguous { count, heaviest, .. }) => {
-                let rows =
-                    heaviest.iter().map(|(name, share)| format!("{:>7}  {name}", percent(*share, 1.0)));
-                let more =
-                    (*count > heaviest.len()).then(|| format!("{:9}and {} more", "", count - heaviest.len()));
-                rows.chain(more).chain(["Pick one by its whole name as it stands here, or narrow it down with `re:EXPRESSION`.".into()]).collect()
-            }
-            Self::Annotate(error) => vec![error.advice().into()],
-            _ => Vec::new(),
+            Self::Query(error) => [lines, choices(error)].concat(),
+            Self::Annotate(error) => [lines, vec![error.advice().into()]].concat(),
+            _ => lines,
         }
+    }
+
+    fn remedy(&self) -> Option<String> {
+        let remedy = match self {
+            Self::Query(QueryError::Incomparable { .. }) => "choose a --metric that both have",
+            Self::Query(QueryError::AlreadyCompared) => {
+                "read it alone or, if it is folded stacks, as one column with --from folded"
+            }
+            Self::Query(QueryError::NothingToNormalize) => {
+                "use --normalize with `calldot diff`, or add --base"
+            }
+            Self::Query(QueryError::NoTimes) => "leave out --time",
+            Self::Query(QueryError::OutsideTime { duration, .. }) => {
+                return Some(format!("its samples span {}", amount(*duration, Unit::Nanoseconds)));
+            }
+            Self::Flame(FlameError::Reversed(_)) => "raise --threshold",
+            Self::Flame(_) => "leave out --flamechart",
+            Self::Render(RenderError::Layout(_)) => "raise --threshold or set --max-nodes",
+            Self::Render(RenderError::TooManyFrames) => {
+                "for a tree raise --threshold, or convert to callgrind or xhprof"
+            }
+            _ => return None,
+        };
+        Some(remedy.into())
+    }
+}
+
+/// What the user may have meant.
+fn choices(error: &QueryError) -> Vec<String> {
+    let list = |heading: &str, names: &[String], count: usize| {
+        let names = names.iter().map(|name| format!("  {}", clip(name, LONGEST_CHOICE)));
+        let more = (count > names.len()).then(|| format!("  and {} more", count - names.len()));
+        std::iter::once(heading.into()).chain(names).chain(more).collect()
+    };
+    match error {
+        QueryError::NoMatch { near, .. } if near.is_empty() => {
+            vec!["`calldot top` lists the functions.".into()]
+        }
+        QueryError::NoMatch { near, .. } => list("Did you mean:", near, 0),
+        QueryError::NoKey { keys, .. } => list("The keys of this profile are:", keys, 0),
+        QueryError::NoValue { heaviest, count, .. } => list("Its values, heaviest first:", heaviest, *count),
+        QueryError::Ambiguous { count, heaviest, .. } => {
+            let rows = heaviest.iter().map(|(name, share)| format!("{:>7}  {name}", percent(*share, 1.0)));
+            let more =
+                (*count > heaviest.len()).then(|| format!("{:9}and {} more", "", count - heaviest.len()));
+            let advice = "Pick one by its whole name as it stands here, or use `re:EXPRESSION`.";
+            rows.chain(more).chain([advice.into()]).collect()
+        }
+        _ => Vec::new(),
     }
 }

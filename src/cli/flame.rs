@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::args::{Profiles, Shared, percent, share};
 use super::drawing::Canvas;
 use super::error::Error;
 use super::output::Format;
+use super::question::{percent, share};
+use super::shared::{Profiles, Shared};
 use crate::profile::Detail;
 use crate::render::{FlameOptions, FlamePicture, Palette};
 use crate::view::flame::{Flame, FlameOrder};
@@ -127,7 +128,8 @@ fn background(text: &str) -> Result<u32, &'static str> {
 impl FlameCommand {
     pub fn run(self) -> Result<ExitCode, Error> {
         let format = self.shared.output.choose(&[Format::Svg, Format::Png, Format::Pdf])?;
-        let detail = Detail { kinds: true, timeline: self.flamechart, ..super::args::one_metric() };
+        let detail = Detail { kinds: true, ..self.shared.detail() };
+        let detail = Detail { timeline: detail.timeline || self.flamechart, ..detail };
         let study = self.shared.study(&self.profiles.paths, detail)?;
         let options = self.style.options(self.canvas.title.clone());
         let least = match self.minwidth {
@@ -139,16 +141,14 @@ impl FlameCommand {
             () if self.reverse => FlameOrder::Reversed,
             () => FlameOrder::Merged,
         };
-        let flame = Flame::new(&study, order, least.max(self.shared.threshold.unwrap_or(0.0) / 100.0))
-            .map_err(|error| Error::Other(error.to_string()))?;
+        let flame =
+            Flame::new(study, order, least.max(self.shared.question.threshold.unwrap_or(0.0) / 100.0))?;
         let picture = FlamePicture::new(&flame, &options);
         let content = match format {
             Format::Svg => picture.to_svg().into(),
             _ => self.canvas.scene(&picture.draw(), format)?,
         };
         self.shared.output.write(format, content)?;
-        // Freeing a large profile piece by piece would take longer than drawing it.
-        std::mem::forget(study);
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::args::{Profiles, Shared, one_metric, percent, share};
 use super::drawing::{Drawing, PICTURE_FORMATS};
 use super::error::{Error, fail};
 use super::output::Format;
+use super::question::{percent, share};
+use super::shared::{Profiles, Shared};
 use crate::render::{Picture, PictureOptions, summary};
 use crate::view::graph::{CallGraph, GraphOptions};
 use crate::view::report::HtmlReport;
@@ -72,7 +73,7 @@ struct Options {
 
 impl DiffCommand {
     pub fn run(mut self) -> Result<ExitCode, Error> {
-        self.options.shared.base.insert(0, self.before);
+        self.options.shared.reading.base.insert(0, self.before);
         GraphCommand { profiles: Profiles { paths: vec![self.after] }, options: self.options }.run()
     }
 }
@@ -83,8 +84,8 @@ impl GraphCommand {
         let format = shared.output.choose(
             &[&PICTURE_FORMATS[..], &[Format::Html, Format::Json, Format::Text, Format::Markdown]].concat(),
         )?;
-        let study = shared.study(&self.profiles.paths, one_metric())?;
-        let graph = CallGraph::new(&study, &self.options.pruning());
+        let study = shared.study(&self.profiles.paths, shared.detail())?;
+        let graph = CallGraph::new(study, &self.options.pruning());
         let diff = |what: &str| {
             graph.diff.as_ref().ok_or_else(|| {
                 Error::Other(format!("{what} needs a comparison: use `calldot diff`, or add --base"))
@@ -101,26 +102,23 @@ impl GraphCommand {
                 HtmlReport::new(&graph).to_html(&self.options.wording(), drawing.engine())?.into()
             }
             Format::Json => graph.to_json().into(),
-            Format::Text => diff("-T text")?.to_text(&study).into(),
-            Format::Markdown => diff("-T markdown")?.to_markdown(&study).into(),
+            Format::Text => diff("-T text")?.to_text(study).into(),
+            Format::Markdown => diff("-T markdown")?.to_markdown(study).into(),
             _ => drawing.picture(&Picture::new(&graph, &self.options.wording()), format)?,
         };
         shared.output.write(format, content)?;
         let failed = limit.filter(|(limit, diff)| diff.is_slower_than(*limit));
-        failed.iter().for_each(|(limit, _)| {
-            fail(format!("{} is over the limit of +{limit}%", summary::total(&study)))
-        });
-        // Freeing a large profile piece by piece would take longer than drawing it.
-        let status = ExitCode::from(u8::from(failed.is_some()));
-        std::mem::forget(study);
-        Ok(status)
+        failed
+            .iter()
+            .for_each(|(limit, _)| fail(format!("{} is over the limit of +{limit}%", summary::total(study))));
+        Ok(ExitCode::from(u8::from(failed.is_some())))
     }
 }
 
 impl Options {
     fn pruning(&self) -> GraphOptions {
         GraphOptions {
-            threshold: self.shared.threshold,
+            threshold: self.shared.question.threshold,
             edge_threshold: self.edge_threshold,
             max_nodes: self.max_nodes,
         }

@@ -11,7 +11,9 @@ mod graph;
 mod manual;
 mod output;
 mod progress;
+mod question;
 mod reports;
+mod shared;
 
 use std::process::ExitCode;
 

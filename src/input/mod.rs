@@ -21,17 +21,19 @@ pub use error::{Fault, InputError};
 use formats::FORMATS;
 use sum::{Input, Origin};
 
-use crate::profile::{Detail, Profile};
+use crate::profile::{Detail, Profile, Weights};
 
 /// How to read profiles.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     /// One of [`format_names`], to override detection.
     pub format: Option<String>,
-    /// The metric to show. The default is wall time, or else the profiler's own default.
+    /// The profile's default metric, which every run must have. Without it, that is wall time or else the profiler's own default.
     pub metric: Option<String>,
-    /// Average several runs instead of adding them.
-    pub mean: bool,
+    /// Keep recursion levels, such as `foo@1` and `foo'2`, as functions of their own.
+    pub keep_recursion: bool,
+    /// What the numbers in folded stacks are. Without it, they are taken for samples if they look like counts.
+    pub weights: Option<Weights>,
     pub detail: Detail,
     /// The default is one a core.
     pub threads: Option<NonZero<usize>>,

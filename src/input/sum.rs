@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::formats::FORMATS;
+use super::formats::{FORMATS, Format};
 use super::source::{Packing, Source, Stream, unpack};
 use super::{Fault, InputError, ReadOptions, detect, in_parallel};
-use crate::profile::{Builder, Profile, Runs};
+use crate::profile::{Builder, Detail, Profile, Runs};
 
 const CUT_SHORT: &str = "the compressed data is cut short";
 
@@ -91,7 +91,11 @@ pub(super) fn read_all(
             let _turn = Turn(&shared, turn);
             let skippable = matches!(input.origin, Origin::InFolder(_));
             let (name, path) = (input.name.clone(), input.path().cloned());
-            let add = |run, format| Ok(shared.wait_for(turn).runs.add(run, &name, format)?);
+            let add = |run, format: &Format| {
+                let runs = &mut shared.wait_for(turn).runs;
+                runs.note_format(format.name, format.advice_on_lines);
+                Ok(runs.add(run, &name)?)
+            };
             let outcome = read_one(input, options, cores.div_ceil(readers), &add);
             let mut ledger = shared.wait_for(turn);
             match outcome {
@@ -102,7 +106,7 @@ pub(super) fn read_all(
                     ledger.first_skipped.get_or_insert(error);
                 }
                 Err(error) => _ = ledger.error.get_or_insert(error),
-                Ok(()) => path.into_iter().for_each(|path| ledger.runs.note_file(path)),
+                Ok(runs) => ledger.runs.note_input(path, runs),
             }
             if ledger.error.is_some() {
                 return;
@@ -115,21 +119,18 @@ pub(super) fn read_all(
         return Err(error);
     }
     let nothing = InputError { input: sources.join(", "), format: None, fault: Fault::NoSamples };
-    let mut profile = ledger.runs.finish(sources).ok_or(ledger.first_skipped.unwrap_or(nothing))?;
-    if options.mean {
-        profile.average();
-    }
-    Ok(profile)
+    ledger.runs.finish(sources).ok_or(ledger.first_skipped.unwrap_or(nothing))
 }
 
+/// Returns the number of runs that the input held.
 fn read_one(
     input: Input,
     options: &ReadOptions,
     threads: usize,
-    add: &(dyn Fn(Builder, &'static str) -> Result<(), Fault> + Sync),
-) -> Result<(), InputError> {
-    let format_name = std::sync::OnceLock::new();
-    let (mut added, packing) = (false, Packing::default());
+    add: &(dyn Fn(Builder, &Format) -> Result<(), Fault> + Sync),
+) -> Result<usize, InputError> {
+    let detected = std::sync::OnceLock::<&Format>::new();
+    let (mut runs, packing) = (0, Packing::default());
     let is_cut = || packing.is_cut.load(Ordering::Relaxed);
     let mut emit = |mut run: Builder| {
         if is_cut() {
@@ -138,8 +139,9 @@ fn read_one(
         if !run.costs_are_sane() {
             return Err(Fault::Broken("a cost is not a number, or is larger than the limit of 1e30".into()));
         }
-        added |= !run.is_empty();
-        if run.is_empty() { Ok(()) } else { add(run, format_name.get().copied().unwrap_or_default()) }
+        let Some(format) = detected.get().filter(|_| !run.is_empty()) else { return Ok(()) };
+        runs += 1;
+        add(run, format)
     };
     let read = || -> Result<(), Fault> {
         let (raw, path): (Stream, _) = match input.origin {
@@ -148,7 +150,11 @@ fn read_one(
         };
         let (rest, compressed) = unpack(raw, &packing, &options.progress.bytes_read)?;
         let path = path.as_deref().filter(|path| !compressed && path.is_file());
-        let detail = &options.detail;
+        let detail = &Detail {
+            keep_recursion: options.keep_recursion,
+            weights: options.weights,
+            ..options.detail.clone()
+        };
         let mut source =
             Source { head: Vec::new(), complete: false, rest, path, detail, threads, emit: &mut emit };
         source.look_further()?;
@@ -156,18 +162,18 @@ fn read_one(
             Some(name) => FORMATS.iter().find(|format| format.name == name).ok_or(Fault::Unknown)?,
             None => detect::detect(&mut source)?,
         };
-        format_name.get_or_init(|| format.name);
+        detected.get_or_init(|| format);
         let last_run = (format.read)(&mut source)?;
         (source.emit)(last_run)
     };
     let outcome = read();
-    outcome.and(added.then_some(()).ok_or(Fault::NoSamples)).map_err(|fault| {
+    outcome.and((runs > 0).then_some(runs).ok_or(Fault::NoSamples)).map_err(|fault| {
         let fault = match fault {
             Fault::Empty if is_cut() => Fault::Broken(format!("{CUT_SHORT} within its first block")),
             fault if is_cut() => Fault::Broken(format!("{CUT_SHORT}: {fault}")),
             fault => fault,
         };
-        let format = format_name.get().copied().filter(|_| matches!(fault, Fault::Broken(_)));
+        let format = detected.get().map(|format| format.name).filter(|_| matches!(fault, Fault::Broken(_)));
         InputError { input: input.name, format, fault }
     })
 }

@@ -3,7 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{ArcId, ContextId, FunctionId, Nearest, Profile, Purpose, Totals};
+use super::{ContextId, FunctionId, LinkId, Nearest, Purpose, Side, Totals};
 
 const ROUNDING: f64 = 1e-3;
 
@@ -32,7 +32,7 @@ struct Sum {
     on_stack_until: u32,
 }
 
-impl Profile {
+impl Side {
     /// The edges among the functions that `keeps`, bridging the others, as far as `wants` them by caller and callee.
     pub(crate) fn edges(
         &self,
@@ -44,12 +44,12 @@ impl Profile {
         let nearest =
             Nearest::new(self, totals.column, |context| keeps(function(context)), Purpose::Bridging);
         let mut sums: IndexMap<_, Sum, RandomState> = IndexMap::default();
-        let mut visit = |id: ArcId, subtree: Option<(u32, u32)>| {
-            let (arc, callee) = (self.arcs[id], function(self.arcs[id].to));
+        let mut visit = |id: LinkId, subtree: Option<(u32, u32)>| {
+            let (link, callee) = (self.links[id], function(self.links[id].to));
             if !keeps(callee) {
                 return;
             }
-            nearest.each(arc.from, |above| {
+            nearest.each(link.from, |above| {
                 if above.context == ContextId::OUTSIDE || !wants(function(above.context), callee) {
                     return;
                 }
@@ -64,11 +64,11 @@ impl Profile {
                         sum.on_stack_until = end;
                         (true, true)
                     }
-                    None => self.may_be_outermost(totals, above.context, arc.to),
+                    None => self.may_be_outermost(totals, above.context, link.to),
                 };
                 sum.certain += if certain { flow } else { 0.0 };
                 sum.possible += if possible { flow } else { 0.0 };
-                sum.edge.estimated |= arc.estimated || above.is_shared;
+                sum.edge.estimated |= link.estimated || above.is_shared;
                 if (possible && flow.abs() > sum.heaviest.abs()) || sum.edge.via == 0 {
                     sum.edge.via = above.hops;
                 }
@@ -80,10 +80,10 @@ impl Profile {
         match self.preorder() {
             Some(preorder) => (0..)
                 .zip(&preorder.visits)
-                .for_each(|(start, &(context, end))| visit(ArcId(context.0), Some((start, end)))),
-            None => ArcId::all(self.arcs.len()).for_each(|arc| visit(arc, None)),
+                .for_each(|(start, &(context, end))| visit(LinkId(context.0), Some((start, end)))),
+            None => LinkId::all(self.links.len()).for_each(|link| visit(link, None)),
         }
-        let signed = self.metric_of(totals.column).signed;
+        let signed = self.metrics[totals.column].signed;
         let settle = |((caller, callee, bridged), sum): ((FunctionId, FunctionId, bool), Sum)| {
             let ceiling = totals.costs[caller].inclusive.min(totals.costs[callee].inclusive);
             ((caller, callee, bridged), sum.settle((!signed).then_some(ceiling)))
@@ -98,7 +98,7 @@ impl Profile {
             return (true, true);
         }
         let is_callee = |context: ContextId| self.contexts[context].function == self.contexts[to].function;
-        let callers = || self.topology().incoming(from).iter().map(|&arc| self.arcs[arc].caller());
+        let callers = || self.topology().incoming(from).iter().map(|&link| self.links[link].caller());
         (false, !(is_callee(from) && callers().all(|caller| caller.is_some_and(is_callee))))
     }
 }

@@ -1,7 +1,16 @@
 //! Who a frame belongs to.
 
-/// A function. Two are the same only if every field is.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use indexmap::set::MutableValues;
+
+use super::FunctionId;
+
+/// A function. Two are the same if they have the same name and place.
+#[derive(Debug, Clone, Default)]
 pub struct Function {
     /// The whole demangled name, without file, line or offset.
     pub name: String,
@@ -11,22 +20,86 @@ pub struct Function {
     /// The line and column of its definition, which tell namesakes in one file apart.
     pub line: Option<u32>,
     pub column: Option<u32>,
-    pub kind: Kind,
-    /// Makes it no function, but a place in the one that the other fields name.
-    pub site: Option<Box<super::Site>>,
+    pub origin: Origin,
+    /// Whether every frame of it was inlined into another function.
+    pub only_inlined: bool,
 }
 
-/// How a frame ran. Kinds other than `Thread` are kept only where [`super::Detail::kinds`] asks.
+/// Whose code a function is, as far as its profiler said. Where frames disagree, the later variant holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum Origin {
+    /// The profiler did not say, so it is guessed from the whole profile.
+    #[default]
+    Unknown,
+    /// The program's own.
+    Own,
+    Library,
+    /// The language's interpreter, built-in functions or garbage collector.
+    Runtime,
+    Kernel,
+    /// No code at all, but a stand-in such as `(no stack)`.
+    Pseudo,
+    /// Waiting for work.
+    Idle,
+}
+
+/// How a frame ran.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FrameKind {
     #[default]
     Plain,
     Kernel,
     Jit,
     Inlined,
+    /// In an off-CPU stack: part of the stack that woke the sleeper.
     Waker,
-    /// Not a function: the root of one thread's stacks, until threads have been chosen.
-    Thread,
+}
+
+type Identity<'a> = (&'a str, &'a Option<String>, &'a Option<String>, Option<u32>, Option<u32>);
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Function {}
+
+impl PartialOrd for Function {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Function {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.identity().cmp(&other.identity())
+    }
+}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+pub(crate) type FunctionTable = IndexSet<Function, RandomState>;
+
+/// The id of `function` in `table`, to which it is added if it is new.
+pub(super) fn intern(table: &mut FunctionTable, function: Function) -> FunctionId {
+    let notes =
+        Function { origin: function.origin, only_inlined: function.only_inlined, ..Function::default() };
+    let id = FunctionId::new(table.insert_full(function).0);
+    merge_notes(table, id, &notes);
+    id
+}
+
+/// Adds what another frame of a function says of its origin and inlining.
+pub(super) fn merge_notes(table: &mut FunctionTable, id: FunctionId, other: &Function) {
+    if let Some(known) = table.get_index_mut2(id.index()) {
+        known.origin = known.origin.max(other.origin);
+        known.only_inlined &= other.only_inlined;
+    }
 }
 
 impl Function {
@@ -37,6 +110,24 @@ impl Function {
 
     /// The stand-in for the functions that a file which is cut short has lost.
     pub(crate) const CUT_OFF: &str = "(cut off)";
+
+    fn identity(&self) -> Identity<'_> {
+        (&self.name, &self.file, &self.module, self.line, self.column)
+    }
+
+    pub(crate) fn pseudo(name: &str) -> Self {
+        Self::named(name).with_origin(Origin::Pseudo)
+    }
+
+    /// Says whose code it is.
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// For profilers that give a file to every function but the interpreter's own.
+    pub(crate) fn built_in_unless_in_file(self) -> Self {
+        if self.file.is_none() { self.with_origin(Origin::Runtime) } else { self }
+    }
 
     /// A function known by its name alone.
     pub fn named(name: impl AsRef<[u8]>) -> Self {
@@ -84,7 +175,7 @@ impl Function {
         format!("{} [at {}{numbers}{module}]", self.name, self.file.as_deref().unwrap_or_default())
     }
 
-    /// Undoes [`Self::name_with_place`].
+    /// Undoes [`Self::name_with_place`], for the readers of the formats that calldot writes.
     pub(crate) fn with_place_from_name(self) -> Self {
         let Some((name, place)) = self.name.strip_suffix(']').and_then(|rest| rest.rsplit_once(" [at "))
         else {
@@ -98,7 +189,7 @@ impl Function {
         {
             (file, line, column) = (rest, Some(number), line);
         }
-        Self { line, column, kind: self.kind, ..Self::named(name).in_file(file).in_module(module) }
+        Self { line, column, origin: self.origin, ..Self::named(name).in_file(file).in_module(module) }
     }
 }
 

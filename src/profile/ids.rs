@@ -19,6 +19,7 @@ macro_rules! handle {
             }
 
             /// The handles of a table with `count` rows.
+            #[allow(dead_code, reason = "not every table is walked")]
             pub(crate) fn all(count: usize) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
                 (0..count as u32).map(Self)
             }
@@ -54,8 +55,21 @@ handle! {
     ContextId
 }
 handle! {
-    /// Names an arc between two contexts.
-    ArcId
+    /// Names a link between two contexts.
+    LinkId
+}
+handle! {
+    /// Names a function as it appears on a stack, while a profile is being read.
+    FrameId
+}
+handle! {
+    /// Names the labels that some samples share.
+    LabelsId
+}
+
+impl LabelsId {
+    /// No labels at all.
+    pub const NONE: Self = Self(0);
 }
 
 impl ContextId {

@@ -1,13 +1,9 @@
 //! Recognising a function in another run, despite moved lines, other folders, addresses and hashes.
 
-use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexSet;
 
-use super::{Function, FunctionId, Kind, file_name};
+use super::{Function, FunctionId, FunctionTable, file_name};
 use crate::symbols::name::{line_in, stable_name};
-
-pub(crate) type FunctionTable = IndexSet<Function, RandomState>;
 
 /// How much may differ between two runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,9 +46,7 @@ impl Matcher {
     }
 
     fn index(&mut self, table: &FunctionTable) {
-        for (index, function) in
-            table.iter().enumerate().skip(self.indexed).filter(|(_, new)| new.site.is_none())
-        {
+        for (index, function) in table.iter().enumerate().skip(self.indexed) {
             self.by_name.entry(stable_name(&function.name)).or_default().push(FunctionId::new(index));
             for path in paths(function) {
                 if !self.paths.contains(path) {
@@ -67,9 +61,7 @@ impl Matcher {
         let taken: HashSet<FunctionId> = places.iter().flatten().copied().collect();
         let run_paths: HashSet<&str> = functions.iter().flat_map(|function| paths(function)).collect();
         let mut strays: HashMap<String, Vec<usize>> = HashMap::default();
-        for index in
-            (0..functions.len()).filter(|&index| places[index].is_none() && functions[index].site.is_none())
-        {
+        for index in (0..functions.len()).filter(|&index| places[index].is_none()) {
             strays.entry(stable_name(&functions[index].name)).or_default().push(index);
         }
         for (name, strays) in strays {
@@ -113,11 +105,7 @@ impl Matcher {
             || differs(new.column, old.column)
             || line_in(&new.name) != line_in(&old.name);
         let renamed_only = new.name != old.name && !moved;
-        if new.kind != old.kind
-            || (new.kind == Kind::Thread && new.name != old.name)
-            || (self.matching == Matching::SameCode
-                && moved
-                && (!has_stable_identity || new.file == old.file))
+        if (self.matching == Matching::SameCode && moved && (!has_stable_identity || new.file == old.file))
             || (self.matching == Matching::SameCode && renamed_only && !new.name.contains('/'))
         {
             return None;

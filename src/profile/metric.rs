@@ -36,6 +36,25 @@ impl Unit {
     }
 }
 
+/// What sort of thing a metric measures, which decides how it adds up and how it is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MetricKind {
+    Time,
+    /// Bytes that were allocated, or are in use.
+    Bytes,
+    /// Events, objects or calls.
+    Count,
+    /// A count of samples, from which a comparison works out sampling error.
+    Samples,
+    /// A high-water mark.
+    Peak,
+    /// Gains less losses, which can be negative.
+    Net,
+    /// Numbers of which the profile does not say what they are.
+    Weight,
+}
+
 /// One measure of cost, such as wall time or allocated bytes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Metric {
@@ -43,6 +62,7 @@ pub struct Metric {
     /// Other names that select it, such as the profiler's own.
     pub aliases: Vec<String>,
     pub unit: Unit,
+    pub kind: MetricKind,
     /// Whether costs can be negative, as net memory can.
     pub signed: bool,
 }
@@ -51,8 +71,17 @@ impl Metric {
     const SAMPLES: &str = "samples";
     const WEIGHT: &str = "weight";
 
+    /// A metric of the kind that its unit suggests.
     pub fn new(name: impl Into<String>, unit: Unit) -> Self {
-        Self { name: name.into(), aliases: Vec::new(), unit, signed: false }
+        let name = name.into();
+        let kind = match unit {
+            Unit::Nanoseconds => MetricKind::Time,
+            Unit::Bytes => MetricKind::Bytes,
+            Unit::Count if name == Self::SAMPLES => MetricKind::Samples,
+            Unit::Count if name == Self::WEIGHT => MetricKind::Weight,
+            Unit::Count => MetricKind::Count,
+        };
+        Self { name, aliases: Vec::new(), unit, kind, signed: false }
     }
 
     /// Elapsed time.
@@ -75,14 +104,14 @@ impl Metric {
         Self::new(Self::WEIGHT, Unit::Count)
     }
 
-    /// The same metric in the earlier run of a file that holds two.
-    pub(crate) fn earlier(&self) -> Self {
-        Self::new(format!("{}-before", self.name), self.unit)
+    /// Calls, which a query can show as a metric wherever they are counted.
+    pub(crate) fn calls() -> Self {
+        Self::new("calls", Unit::Count)
     }
 
     /// The number of samples behind one further metric, where several were sampled apart.
     pub fn samples_of(metric: &str) -> Self {
-        Self::new(format!("{metric}-{}", Self::SAMPLES), Unit::Count)
+        Self::new(format!("{metric}-{}", Self::SAMPLES), Unit::Count).of_kind(MetricKind::Samples)
     }
 
     /// Adds another name.
@@ -91,18 +120,18 @@ impl Metric {
         self
     }
 
-    /// Allows negative costs.
-    pub fn signed(self) -> Self {
-        Self { signed: true, ..self }
+    /// Says what it measures, where its unit does not.
+    pub fn of_kind(self, kind: MetricKind) -> Self {
+        Self { kind, signed: kind == MetricKind::Net, ..self }
     }
 
     /// Whether it counts samples.
     pub fn counts_samples(&self) -> bool {
-        self.name == Self::SAMPLES
+        self.kind == MetricKind::Samples
     }
 
     pub(crate) fn is_weight(&self) -> bool {
-        self.name == Self::WEIGHT && self.unit == Unit::Count
+        self.kind == MetricKind::Weight
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -113,9 +142,27 @@ impl Metric {
     /// The index of the metric called `name`. An exact name wins over an alias or another letter case.
     pub fn find(metrics: &[Metric], name: &str) -> Option<usize> {
         let exact = metrics.iter().position(|metric| metric.name == name);
-        exact.or_else(|| {
-            metrics.iter().position(|metric| metric.names().any(|own| own.eq_ignore_ascii_case(name)))
-        })
+        exact.or_else(|| metrics.iter().position(|metric| metric.is_called(name)))
+    }
+
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.names().any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// The metric that gives the one at `index` its shares. Signed costs cannot, so they borrow the first unsigned metric's.
+    pub(crate) fn guide(metrics: &[Metric], index: usize) -> usize {
+        match metrics[index].signed {
+            true => metrics.iter().position(|metric| !metric.signed).unwrap_or(index),
+            false => index,
+        }
+    }
+
+    /// The indexes of a metric, its guide and the counts of its samples, in rising order.
+    pub(crate) fn needed_to_show(metrics: &[Metric], index: usize) -> Vec<usize> {
+        let samples = metrics[index].sampled_by(metrics);
+        (0..metrics.len())
+            .filter(|&other| other == index || other == Self::guide(metrics, index) || Some(other) == samples)
+            .collect()
     }
 
     /// The index of the metric that measures the same thing as this one.

@@ -1,6 +1,6 @@
 //! Looking past hidden contexts to the visible ones that called them.
 
-use super::{ContextId, Direction, Profile};
+use super::{ContextId, Direction, Flows};
 
 const CYCLE_SWEEPS: usize = 50;
 /// Sweeps of one cycle stop after merging this many entries, so that time stays linear.
@@ -40,33 +40,28 @@ pub(crate) enum Nearest {
 }
 
 impl Nearest {
-    pub fn new(
-        profile: &Profile,
-        column: usize,
-        visible: impl Fn(ContextId) -> bool,
-        purpose: Purpose,
-    ) -> Self {
-        if profile.about.has_stacks {
-            let mut nearest: Vec<(ContextId, u32)> = Vec::with_capacity(profile.arcs.len());
-            for arc in &profile.arcs {
-                let (above, hops) = arc.caller().map_or((arc.from, 0), |caller| nearest[caller]);
-                nearest.push(if visible(arc.to) { (arc.to, 0) } else { (above, hops + 1) });
+    pub fn new(flows: &Flows, column: usize, visible: impl Fn(ContextId) -> bool, purpose: Purpose) -> Self {
+        if flows.has_stacks {
+            let mut nearest: Vec<(ContextId, u32)> = Vec::with_capacity(flows.links.len());
+            for link in &flows.links {
+                let (above, hops) = link.caller().map_or((link.from, 0), |caller| nearest[caller]);
+                nearest.push(if visible(link.to) { (link.to, 0) } else { (above, hops + 1) });
             }
             return Self::Tree(nearest);
         }
         let itself = |context| if visible(context) { vec![Ancestor::sole(context, 0)] } else { Vec::new() };
-        let mut sources: Vec<Vec<Ancestor>> = profile.context_ids().map(itself).collect();
+        let mut sources: Vec<Vec<Ancestor>> = flows.context_ids().map(itself).collect();
         if sources.iter().any(Vec::is_empty) {
             let wanted = match purpose {
                 Purpose::Bridging => {
-                    profile.reach(Direction::Up, profile.context_ids().filter(|&id| visible(id)), |id| {
+                    flows.reach(Direction::Up, flows.context_ids().filter(|&id| visible(id)), |id| {
                         !visible(id)
                     })
                 }
-                Purpose::Hiding => profile.context_ids().map(|id| !visible(id)).collect(),
+                Purpose::Hiding => flows.context_ids().map(|id| !visible(id)).collect(),
             };
             let resolution = if purpose == Purpose::Bridging { 1e-4 } else { 1e-9 };
-            settle(profile, column, &wanted, resolution, &mut sources);
+            settle(flows, column, &wanted, resolution, &mut sources);
         }
         Self::Graph(sources)
     }
@@ -83,17 +78,17 @@ impl Nearest {
 }
 
 /// Finds the ancestors of the `wanted` contexts. Those that bring less than `resolution` of the total are left out.
-fn settle(profile: &Profile, column: usize, wanted: &[bool], resolution: f64, sources: &mut [Vec<Ancestor>]) {
-    let (shares, inflow) = (profile.shares(column), profile.inflow(profile.guide(column)));
-    let negligible = resolution * profile.columns[profile.guide(column)].total().abs();
+fn settle(flows: &Flows, column: usize, wanted: &[bool], resolution: f64, sources: &mut [Vec<Ancestor>]) {
+    let (shares, inflow) = (flows.shares(column), flows.inflow(flows.guide(column)));
+    let negligible = resolution * flows.columns[flows.guide(column)].total().abs();
     let heaviest = |ancestors: &[Ancestor]| ancestors.iter().fold(0.0f64, |most, one| most.max(one.share));
     let mut merged = Vec::new();
-    for (members, cyclic) in profile.order().stretches(0..profile.contexts.len()) {
+    for (members, cyclic) in flows.order().stretches(0..flows.contexts.len()) {
         let mut steps = 0;
         for _ in 0..if cyclic { CYCLE_SWEEPS } else { 1 } {
             let mut moved = 0.0f64;
             for &context in members.iter().filter(|&&context| wanted[context]) {
-                steps += merge_callers(profile, &shares, sources, context, &mut merged);
+                steps += merge_callers(flows, &shares, sources, context, &mut merged);
                 let least = f64::min(negligible / inflow[context].abs(), heaviest(&merged));
                 merged.retain(|ancestor| ancestor.share >= least);
                 // Callers in a cycle that are not solved yet count as being like those that are.
@@ -112,7 +107,7 @@ fn settle(profile: &Profile, column: usize, wanted: &[bool], resolution: f64, so
 
 /// Fills `merged` with the ancestors of the callers of `context`. Returns how many entries it went through.
 fn merge_callers(
-    profile: &Profile,
+    flows: &Flows,
     shares: &[f64],
     sources: &[Vec<Ancestor>],
     context: ContextId,
@@ -120,10 +115,10 @@ fn merge_callers(
 ) -> usize {
     let outside = [Ancestor::sole(ContextId::OUTSIDE, 0)];
     merged.clear();
-    for arc in profile.calls_into(context) {
-        let inherited = profile.arcs[arc].caller().map_or(&outside[..], |caller| &sources[caller]);
+    for link in flows.links_into(context) {
+        let inherited = flows.links[link].caller().map_or(&outside[..], |caller| &sources[caller]);
         // A costless call must still lead somewhere, or what only it reaches would be orphaned.
-        let share = shares[arc].max(1e-12);
+        let share = shares[link].max(1e-12);
         merged.extend(inherited.iter().map(|above| Ancestor {
             share: above.share * share,
             hops: above.hops + 1,

@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::{Arc, ContextId, Direction};
+use super::{ContextId, Direction, Link};
 
 /// A cycle has settled when a sweep moves its values by less than this share.
 const TOLERANCE: f64 = 1e-10;
@@ -23,17 +23,17 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    pub(super) fn new(count: usize, arcs: &[Arc]) -> Self {
-        if arcs.iter().all(|arc| arc.caller().is_none_or(|caller| caller < arc.to)) {
+    pub(super) fn new(count: usize, links: &[Link]) -> Self {
+        if links.iter().all(|link| link.caller().is_none_or(|caller| caller < link.to)) {
             return Self { contexts: ContextId::all(count).collect(), cycles: Vec::new() };
         }
-        let mut graph = DiGraph::<(), ()>::with_capacity(count + 1, arcs.len());
+        let mut graph = DiGraph::<(), ()>::with_capacity(count + 1, links.len());
         (0..=count).for_each(|_| _ = graph.add_node(()));
         let node = |context: ContextId| NodeIndex::new(context.index().min(count));
         let mut calls_itself = vec![false; count];
-        for arc in arcs {
-            graph.add_edge(node(arc.from), node(arc.to), ());
-            calls_itself[arc.to] |= arc.from == arc.to;
+        for link in links {
+            graph.add_edge(node(link.from), node(link.to), ());
+            calls_itself[link.to] |= link.from == link.to;
         }
         // Inside a cycle, depth-first order lets one sweep carry a value all the way round.
         let mut finished = vec![0; count + 1];

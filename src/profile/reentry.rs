@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{ArcId, ContextId, Direction, FunctionId, Preorder, Profile, Reentry};
+use super::{ContextId, Direction, Flows, FunctionId, LinkId, Preorder, Reentry, Side};
 
 /// The steps that solving may take for one column. Later functions get an upper bound.
 const SOLVING_STEPS: usize = 10_000_000;
@@ -22,23 +22,23 @@ pub(crate) struct Outermost {
 impl Outermost {
     /// Exact on trees, and as measured wherever the profiler knew. Other cycles are solved, for the
     /// functions that `wanted` picks by their id and an upper bound of their cost.
-    pub fn new(profile: &Profile, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) -> Self {
-        let unmarked = vec![false; profile.contexts.len()];
-        let mut outermost = Self { cost: profile.inflow(column), nested: unmarked.clone(), solved: unmarked };
-        match profile.preorder() {
-            Some(preorder) => outermost.walk(profile, preorder),
+    pub fn new(side: &Side, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) -> Self {
+        let unmarked = vec![false; side.contexts.len()];
+        let mut outermost = Self { cost: side.inflow(column), nested: unmarked.clone(), solved: unmarked };
+        match side.preorder() {
+            Some(preorder) => outermost.walk(side, preorder),
             None => {
-                outermost.take_measured(profile, column);
-                outermost.solve(profile, column, wanted);
+                outermost.take_measured(side, column);
+                outermost.solve(side, column, wanted);
             }
         }
         outermost
     }
 
-    fn walk(&mut self, profile: &Profile, preorder: &Preorder) {
-        let mut on_stack_until = vec![0; profile.functions.len()];
+    fn walk(&mut self, side: &Side, preorder: &Preorder) {
+        let mut on_stack_until = vec![0; side.functions.len()];
         for (position, &(context, end)) in preorder.visits.iter().enumerate() {
-            let until = &mut on_stack_until[profile.contexts[context].function];
+            let until = &mut on_stack_until[side.contexts[context].function];
             if position < *until as usize {
                 (self.cost[context], self.nested[context]) = (0.0, true);
             } else {
@@ -47,37 +47,37 @@ impl Outermost {
         }
     }
 
-    fn take_measured(&mut self, profile: &Profile, column: usize) {
-        for id in profile.context_ids().filter(|&id| profile.contexts[id].reentry == Reentry::Measured) {
-            let measured = profile.columns[column].outermost[id];
+    fn take_measured(&mut self, side: &Side, column: usize) {
+        for id in side.context_ids().filter(|&id| side.contexts[id].reentry == Reentry::Measured) {
+            let measured = side.columns[column].outermost[id];
             // Inflows are sums of rounded numbers, so a small excess is no sign of recursion.
             self.nested[id] = measured == 0.0 || measured.abs() < 0.999 * self.cost[id].abs();
             self.cost[id] = measured;
         }
     }
 
-    fn solve(&mut self, profile: &Profile, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) {
-        if profile.contexts.iter().all(|context| context.reentry != Reentry::Unknown) {
+    fn solve(&mut self, side: &Side, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) {
+        if side.contexts.iter().all(|context| context.reentry != Reentry::Unknown) {
             return;
         }
-        let (topology, order, flow) = (profile.topology(), profile.order(), &profile.columns[column].flow);
-        let mut tasks = self.bound_cycles(profile, flow);
+        let (topology, order, flow) = (side.topology(), side.order(), &side.columns[column].flow);
+        let mut tasks = self.bound_cycles(side, flow);
         tasks.retain(|task| wanted(task.function, task.bound));
         // Heaviest first, so that a threshold never changes which functions the budget reaches.
         tasks.sort_by(|a, b| b.bound.total_cmp(&a.bound).then(a.function.cmp(&b.function)));
 
-        let shares = profile.shares(column);
-        let mut under = vec![0.0; profile.contexts.len()];
+        let shares = side.shares(column);
+        let mut under = vec![0.0; side.contexts.len()];
         let mut steps = 0;
         for task in tasks {
             if steps > SOLVING_STEPS {
                 break;
             }
-            let is_target = |id: ContextId| profile.contexts[id].function == task.function;
-            steps += profile.settle_under(is_target, &shares, task.span.clone(), &mut under);
+            let is_target = |id: ContextId| side.contexts[id].function == task.function;
+            steps += side.settle_under(is_target, &shares, task.span.clone(), &mut under);
             for &context in &task.unknown {
-                let fresh = |&arc: &ArcId| {
-                    flow[arc] * profile.arcs[arc].caller().map_or(1.0, |caller| 1.0 - under[caller])
+                let fresh = |&link: &LinkId| {
+                    flow[link] * side.links[link].caller().map_or(1.0, |caller| 1.0 - under[caller])
                 };
                 self.cost[context] = topology.incoming(context).iter().map(fresh).sum();
             }
@@ -86,28 +86,28 @@ impl Outermost {
     }
 
     /// Caps each context of unknown reentry by the flow into its cycle, and lists what to solve.
-    fn bound_cycles(&mut self, profile: &Profile, flow: &[f64]) -> Vec<Task> {
-        let order = profile.order();
-        let mut spans = vec![0..0; profile.contexts.len()];
+    fn bound_cycles(&mut self, side: &Side, flow: &[f64]) -> Vec<Task> {
+        let order = side.order();
+        let mut spans = vec![0..0; side.contexts.len()];
         order
             .contexts
             .iter()
             .enumerate()
             .for_each(|(position, &context)| spans[context] = position..position + 1);
-        let mut ceilings = vec![None; profile.contexts.len()];
+        let mut ceilings = vec![None; side.contexts.len()];
         for cycle in &order.cycles {
             let members = &order.contexts[cycle.clone()];
             members.iter().for_each(|&member| spans[member] = cycle.clone());
-            let arcs = members.iter().flat_map(|&member| profile.topology().incoming(member));
+            let links = members.iter().flat_map(|&member| side.topology().incoming(member));
             let entering =
-                arcs.filter(|&&arc| profile.arcs[arc].caller().is_none_or(|from| spans[from] != *cycle));
-            let ceiling: f64 = entering.map(|&arc| flow[arc].abs()).sum();
+                links.filter(|&&link| side.links[link].caller().is_none_or(|from| spans[from] != *cycle));
+            let ceiling: f64 = entering.map(|&link| flow[link].abs()).sum();
             members.iter().for_each(|&member| ceilings[member] = Some(ceiling));
         }
 
         let mut tasks: HashMap<FunctionId, Task> = HashMap::default();
         for &id in &order.contexts {
-            let context = profile.contexts[id];
+            let context = side.contexts[id];
             let first = !tasks.contains_key(&context.function);
             let task = tasks.entry(context.function).or_insert_with(|| Task {
                 function: context.function,
@@ -137,7 +137,7 @@ struct Task {
     bound: f64,
 }
 
-impl Profile {
+impl Flows {
     /// Fills `under`, over `span` of the order, with the share of each context's cost that has a
     /// target on its stack. Returns the number of steps that it took.
     pub(crate) fn settle_under(
@@ -153,7 +153,7 @@ impl Profile {
                 return 1.0;
             }
             let inherited =
-                |&arc: &ArcId| self.arcs[arc].caller().map_or(0.0, |caller| shares[arc] * under[caller]);
+                |&link: &LinkId| self.links[link].caller().map_or(0.0, |caller| shares[link] * under[caller]);
             topology.incoming(context).iter().map(inherited).sum::<f64>().min(1.0)
         })
     }

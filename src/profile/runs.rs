@@ -1,10 +1,11 @@
 //! Adding up runs.
 
-use super::builder::Translation;
-use super::matching::Matcher;
-use super::{About, Builder, Matching, Metric, Profile};
+use foldhash::HashMap;
 
-/// Runs are dealt out to this many batches, so that their spread is known in bounded memory.
+use super::matching::Matcher;
+use super::{About, Builder, Label, Matching, Metric, Profile, Run, key};
+
+/// The spread between runs is judged from this many batches of them.
 const BATCHES: usize = 12;
 const WARNINGS_KEPT: usize = 20;
 
@@ -17,31 +18,57 @@ pub enum MetricError {
     Incompatible { found: String, wanted: String, earlier: String },
 }
 
+impl MetricError {
+    pub(crate) fn missing(wanted: &str, metrics: &[Metric], counts_calls: bool) -> Self {
+        let choices: Vec<Metric> = metrics.iter().cloned().chain(counts_calls.then(Metric::calls)).collect();
+        Self::Missing { wanted: wanted.into(), available: Metric::list(&choices) }
+    }
+}
+
 /// The sum of the runs so far.
 pub(crate) struct Runs {
     wanted_metric: Option<String>,
     sum: Option<Builder>,
-    first_source: String,
+    runs: Vec<Run>,
+    /// The first run with each batch and each set of wanted labels.
+    first_alike: HashMap<(usize, Vec<Label>), usize>,
     matcher: Matcher,
     about: About,
     warnings_dropped: usize,
 }
 
 impl Runs {
-    /// `metric` names the metric to show. Without it, that is the first run's default.
+    /// `metric` names the default metric. Without it, that is the first run's default.
     pub fn new(metric: Option<String>) -> Self {
         Self {
             wanted_metric: metric,
             sum: None,
-            first_source: String::new(),
+            runs: Vec::new(),
+            first_alike: HashMap::default(),
             matcher: Matcher::new(Matching::SameCode),
             about: About::default(),
             warnings_dropped: 0,
         }
     }
 
-    pub fn note_file(&mut self, file: std::path::PathBuf) {
-        self.about.files.push(file);
+    /// Records a file that was read. `runs` is how many runs it held, which are the last that were added.
+    pub fn note_input(&mut self, file: Option<std::path::PathBuf>, runs: usize) {
+        self.about.files.extend(file);
+        if runs > 1 {
+            let first = self.runs.len() - runs;
+            for (run, number) in self.runs[first..].iter_mut().zip(1..) {
+                run.labels[0].value += &format!("#{number}");
+            }
+        }
+    }
+
+    pub fn note_format(&mut self, name: &'static str, advice_on_lines: &'static str) {
+        if self.about.formats.is_empty() {
+            self.about.advice_on_lines = advice_on_lines;
+        }
+        if !self.about.formats.contains(&name) {
+            self.about.formats.push(name);
+        }
     }
 
     pub fn warn(&mut self, source: &str, warning: &str) {
@@ -53,88 +80,91 @@ impl Runs {
         }
     }
 
-    pub fn add(&mut self, mut run: Builder, source: &str, format: &'static str) -> Result<(), MetricError> {
-        std::mem::take(&mut run.warnings).iter().for_each(|warning| self.warn(source, warning));
-        if !self.about.formats.contains(&format) {
-            self.about.formats.push(format);
+    pub fn add(&mut self, mut run: Builder, source: &str) -> Result<(), MetricError> {
+        for warning in std::mem::take(&mut run.warnings) {
+            self.warn(source, &warning);
         }
-        let named = self.wanted_metric.as_ref().map(|wanted| {
-            let missing =
-                || MetricError::Missing { wanted: wanted.clone(), available: Metric::list(&run.metrics) };
-            Metric::find(&run.metrics, wanted).ok_or_else(missing)
-        });
-        let chosen = named.transpose()?.unwrap_or(0);
-        match self.sum.take() {
-            None => {
-                (self.about.metric, self.first_source) = (chosen, source.into());
-                if run.detail.one_metric && !run.differential {
-                    self.keep_needed_metrics(&mut run);
-                }
-                self.sum = Some(run);
+        run.start_clock_at_first_sample();
+        let chosen = self.chosen_metric(&run)?;
+        let Some(mut sum) = self.sum.take() else {
+            self.about.default_metric = chosen;
+            if !run.detail.all_metrics {
+                let needed = Metric::needed_to_show(&run.metrics, chosen);
+                self.about.default_metric = needed.partition_point(|&index| index < chosen);
+                run.keep_metrics(&needed);
             }
-            Some(mut sum) => {
-                self.add_to(&mut sum, &run, chosen)?;
-                self.sum = Some(sum);
-            }
-        }
-        self.about.runs += 1;
+            self.list_run(&run, source, &Vec::from_iter(0..run.metrics.len()));
+            self.sum = Some(run);
+            return Ok(());
+        };
+        let columns = self.keep_common_metrics(&mut sum, &run, chosen)?;
+        let alike = self.list_run(&run, source, &columns);
+        sum.counts_calls &= run.counts_calls;
+        let functions = self.matcher.place(&mut sum.functions, run.functions.iter());
+        sum.absorb_run(&run, alike, functions, columns.into_iter().zip(0..).collect());
+        self.sum = Some(sum);
         Ok(())
     }
 
-    /// Keeps the shown metric, the counts of its samples, and the metric from which a signed one takes its shares.
-    fn keep_needed_metrics(&mut self, run: &mut Builder) {
-        let shown = self.about.metric;
-        let guide =
-            run.metrics.iter().position(|metric| !metric.signed).filter(|_| run.metrics[shown].signed);
-        let mut needed: Vec<usize> =
-            [Some(shown), guide, run.metrics[shown].sampled_by(&run.metrics)].into_iter().flatten().collect();
-        needed.sort_unstable();
-        needed.dedup();
-        self.about.metric = needed.partition_point(|&index| index < shown);
-        run.keep_metrics(&needed);
+    fn chosen_metric(&self, run: &Builder) -> Result<usize, MetricError> {
+        let Some(wanted) = &self.wanted_metric else { return Ok(0) };
+        // Calls become a metric only in a query.
+        let beside_calls = (run.counts_calls && Metric::calls().is_called(wanted)).then_some(0);
+        Metric::find(&run.metrics, wanted)
+            .or(beside_calls)
+            .ok_or_else(|| MetricError::missing(wanted, &run.metrics, run.counts_calls))
     }
 
-    fn add_to(&mut self, sum: &mut Builder, run: &Builder, chosen: usize) -> Result<(), MetricError> {
-        let shown = &sum.metrics[self.about.metric];
-        let Some(shown_in_run) =
-            shown.counterpart(&run.metrics).filter(|_| sum.differential == run.differential)
-        else {
-            let describe = |builder: &Builder, metric: &Metric| match builder.differential {
+    /// Adds a row to the table of runs, and returns the first run that is alike. `columns` are its metrics in the sum's order.
+    fn list_run(&mut self, run: &Builder, source: &str, columns: &[usize]) -> usize {
+        let (index, detail) = (self.runs.len(), &run.detail);
+        let batch = if detail.spread { index % BATCHES } else { 0 };
+        let labels = &run.dimensions.run_labels;
+        let wanted = labels.iter().filter(|label| detail.keys.has_run_key(&label.key)).cloned().collect();
+        let alike = match detail.keys.has_run_key(key::RUN) {
+            true => index,
+            false => *self.first_alike.entry((batch, wanted)).or_insert(index),
+        };
+        self.runs.push(Run {
+            labels: std::iter::once(Label::new(key::RUN, source)).chain(labels.iter().cloned()).collect(),
+            batch,
+            totals: columns.iter().map(|&column| run.totals.columns[column].total()).collect(),
+            calls: run.totals.calls.iter().chain(&run.totals.link_calls).sum(),
+        });
+        alike
+    }
+
+    /// A metric that some run lacks would be too low, so it goes. Returns the column in `run` of each that stays.
+    fn keep_common_metrics(
+        &mut self,
+        sum: &mut Builder,
+        run: &Builder,
+        chosen: usize,
+    ) -> Result<Vec<usize>, MetricError> {
+        let default = &sum.metrics[self.about.default_metric];
+        if default.counterpart(&run.metrics).is_none() || sum.holds_earlier_run() != run.holds_earlier_run() {
+            let describe = |builder: &Builder, metric: &Metric| match builder.holds_earlier_run() {
                 true => "differences between two runs".to_string(),
                 false => metric.to_string(),
             };
-            let (found, wanted) = (describe(run, &run.metrics[chosen]), describe(sum, shown));
-            return Err(MetricError::Incompatible { found, wanted, earlier: self.first_source.clone() });
-        };
-        // A metric that some run lacks would be too low, so it goes.
+            let (found, wanted) = (describe(run, &run.metrics[chosen]), describe(sum, default));
+            return Err(MetricError::Incompatible {
+                found,
+                wanted,
+                earlier: self.runs[0].labels[0].value.clone(),
+            });
+        }
         let pairs = sum.metrics.iter().enumerate();
         let (kept, theirs): (Vec<usize>, Vec<usize>) =
             pairs.filter_map(|(index, metric)| Some((index, metric.counterpart(&run.metrics)?))).unzip();
-        self.about.metric = kept.partition_point(|&index| index < self.about.metric);
+        self.about.default_metric = kept.partition_point(|&index| index < self.about.default_metric);
         if kept.len() < sum.metrics.len() {
             sum.keep_metrics(&kept);
-        }
-        sum.counts_calls &= run.counts_calls;
-
-        let mut translation = Translation::default();
-        translation.columns = theirs.into_iter().zip(0..).collect();
-        if sum.detail.spread && !sum.differential {
-            let batches = &mut self.about.batches;
-            if batches.is_empty() {
-                batches.push(1);
-                sum.columns.push(sum.columns[self.about.metric].clone());
+            for run in &mut self.runs {
+                run.totals = kept.iter().map(|&index| run.totals[index]).collect();
             }
-            let batch = self.about.runs % BATCHES;
-            if batch == batches.len() {
-                batches.push(0);
-                sum.columns.push(Default::default());
-            }
-            batches[batch] += 1;
-            translation.columns.push((shown_in_run, sum.metrics.len() + batch));
         }
-        translation.functions = self.matcher.place(&mut sum.functions, run.functions.iter());
-        sum.absorb(run, translation);
-        Ok(())
+        Ok(theirs)
     }
 
     /// The sum, or `None` if there was no run.
@@ -142,6 +172,6 @@ impl Runs {
         if self.warnings_dropped > 0 {
             self.about.warnings.push(format!("and {} more warnings", self.warnings_dropped));
         }
-        Some(self.sum?.finish(About { sources, ..self.about }))
+        Some(self.sum?.into_profile(About { sources, ..self.about }, self.runs))
     }
 }

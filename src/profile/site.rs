@@ -1,9 +1,10 @@
 //! Places inside a function.
 //!
-//! A site is a pseudo-function. Its context sits between its function's context and the callees,
-//! and holds the self cost, so every filter and sum treats lines as it treats functions.
+//! A site's context sits between its function's context and the callees, and holds the self cost.
+//! It is of that same function, so every filter keeps or drops the two together.
 
 use std::fmt;
+use std::num::NonZero;
 use std::sync::Arc;
 
 use super::Function;
@@ -19,6 +20,8 @@ pub struct Site {
     pub build_id: Option<String>,
     /// Whether the profiler measured what its calls cost, but not whom they called.
     pub guesses_callees: bool,
+    /// Whether the profiler puts all of a function's self cost here, wherever that arose.
+    pub lumps_self_cost: bool,
 }
 
 impl Site {
@@ -29,6 +32,27 @@ impl Site {
 
     pub(crate) fn at_line(line: impl TryInto<u32>) -> Option<Self> {
         Some(Self { line: Some(Self::line_number(line)?), ..Self::default() })
+    }
+}
+
+/// A site, and its function as that run knew it, which may be from another folder or version.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct RecordedSite {
+    pub site: Site,
+    pub owner: Function,
+}
+
+/// Names a [`RecordedSite`]. It counts from 1, so that an absent one takes no room.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SiteId(NonZero<u32>);
+
+impl SiteId {
+    pub fn new(index: usize) -> Self {
+        Self(NonZero::<u32>::MIN.saturating_add(index as u32))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
     }
 }
 
@@ -74,7 +98,7 @@ impl SiteFilter {
     }
 
     pub(super) fn wants(&self, function: &Function) -> bool {
-        function.site.is_none() && function.kind != super::Kind::Thread && self.0(function)
+        self.0(function)
     }
 }
 

@@ -1,7 +1,7 @@
-//! The shape of a profile, indexed for walking.
+//! The shape of a flows, indexed for walking.
 
 use super::order::Order;
-use super::{Arc, ArcId, ContextId};
+use super::{ContextId, Link, LinkId};
 
 /// Which way a walk goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,32 +11,32 @@ pub(crate) enum Direction {
     Up,
 }
 
-/// Arcs grouped by one of their ends, in their own order.
+/// Links grouped by one of their ends, in their own order.
 #[derive(Debug, Clone)]
 struct Adjacency {
     starts: Vec<u32>,
-    arcs: Vec<ArcId>,
+    links: Vec<LinkId>,
 }
 
 impl Adjacency {
-    fn new(contexts: usize, arcs: &[Arc], end: impl Fn(&Arc) -> ContextId) -> Self {
+    fn new(contexts: usize, links: &[Link], end: impl Fn(&Link) -> ContextId) -> Self {
         // The outside takes the row after the last context.
-        let row = |arc: &Arc| end(arc).index().min(contexts);
+        let row = |link: &Link| end(link).index().min(contexts);
         let mut starts = vec![0; contexts + 3];
-        arcs.iter().for_each(|arc| starts[row(arc) + 2] += 1);
+        links.iter().for_each(|link| starts[row(link) + 2] += 1);
         (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut grouped = vec![ArcId::new(0); arcs.len()];
-        for (id, arc) in ArcId::all(arcs.len()).zip(arcs) {
-            let next = &mut starts[row(arc) + 1];
+        let mut grouped = vec![LinkId::new(0); links.len()];
+        for (id, link) in LinkId::all(links.len()).zip(links) {
+            let next = &mut starts[row(link) + 1];
             grouped[*next as usize] = id;
             *next += 1;
         }
-        Self { starts, arcs: grouped }
+        Self { starts, links: grouped }
     }
 
-    fn at(&self, context: ContextId) -> &[ArcId] {
+    fn at(&self, context: ContextId) -> &[LinkId] {
         let row = context.index().min(self.starts.len() - 3);
-        &self.arcs[self.starts[row] as usize..self.starts[row + 1] as usize]
+        &self.links[self.starts[row] as usize..self.starts[row + 1] as usize]
     }
 }
 
@@ -49,35 +49,35 @@ pub(crate) struct Topology {
 }
 
 impl Topology {
-    pub fn new(contexts: usize, arcs: &[Arc]) -> Self {
+    pub fn new(contexts: usize, links: &[Link]) -> Self {
         Self {
-            incoming: Adjacency::new(contexts, arcs, |arc| arc.to),
-            outgoing: Adjacency::new(contexts, arcs, |arc| arc.from),
+            incoming: Adjacency::new(contexts, links, |link| link.to),
+            outgoing: Adjacency::new(contexts, links, |link| link.from),
             order: std::sync::OnceLock::new(),
         }
     }
 
-    pub fn incoming(&self, context: ContextId) -> &[ArcId] {
+    pub fn incoming(&self, context: ContextId) -> &[LinkId] {
         self.incoming.at(context)
     }
 
-    /// For [`ContextId::OUTSIDE`], the arcs into the roots.
-    pub fn outgoing(&self, context: ContextId) -> &[ArcId] {
+    /// For [`ContextId::OUTSIDE`], the links into the roots.
+    pub fn outgoing(&self, context: ContextId) -> &[LinkId] {
         self.outgoing.at(context)
     }
 }
 
-impl super::Profile {
+impl super::Flows {
     pub(crate) fn order(&self) -> &Order {
-        self.topology().order.get_or_init(|| Order::new(self.contexts.len(), &self.arcs))
+        self.topology().order.get_or_init(|| Order::new(self.contexts.len(), &self.links))
     }
 
-    /// The arcs out of `context`, which may be the outside.
-    pub(crate) fn calls_from(&self, context: ContextId) -> impl Iterator<Item = ArcId> {
+    /// The links out of `context`, which may be the outside.
+    pub(crate) fn links_from(&self, context: ContextId) -> impl Iterator<Item = LinkId> {
         self.topology().outgoing(context).iter().copied()
     }
 
-    pub(crate) fn calls_into(&self, context: ContextId) -> impl Iterator<Item = ArcId> {
+    pub(crate) fn links_into(&self, context: ContextId) -> impl Iterator<Item = LinkId> {
         self.topology().incoming(context).iter().copied()
     }
 
@@ -93,8 +93,8 @@ impl super::Profile {
         let mut pending: Vec<ContextId> = starts.into_iter().collect();
         while let Some(context) = pending.pop() {
             let down = direction == Direction::Down;
-            for &arc in if down { topology.outgoing(context) } else { topology.incoming(context) } {
-                let next = if down { self.arcs[arc].to } else { self.arcs[arc].from };
+            for &link in if down { topology.outgoing(context) } else { topology.incoming(context) } {
+                let next = if down { self.links[link].to } else { self.links[link].from };
                 if next != ContextId::OUTSIDE && !reached[next] && enters(next) {
                     reached[next] = true;
                     pending.push(next);

@@ -1,6 +1,6 @@
 //! Self and inclusive cost by function.
 
-use super::{FunctionId, Outermost, Profile};
+use super::{FunctionId, Outermost, Side};
 
 /// What one function cost.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -31,33 +31,33 @@ pub(crate) struct Totals {
 
 impl Totals {
     /// Functions in cycles that surely cost less than `floor` get only an upper bound.
-    pub fn new(profile: &Profile, column: usize, floor: f64) -> Self {
-        Self::solving(profile, column, |_, bound| bound >= floor)
+    pub fn new(side: &Side, column: usize, floor: f64) -> Self {
+        Self::solving(side, column, |_, bound| bound >= floor)
     }
 
     /// Functions in cycles get only an upper bound, unless `wanted` picks them by their id and that bound.
-    pub fn solving(profile: &Profile, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) -> Self {
-        let outermost = Outermost::new(profile, column, wanted);
-        let mut costs = vec![Cost::default(); profile.functions.len()];
-        for (id, context) in profile.context_ids().zip(&profile.contexts) {
+    pub fn solving(side: &Side, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) -> Self {
+        let outermost = Outermost::new(side, column, wanted);
+        let mut costs = vec![Cost::default(); side.functions.len()];
+        for (id, context) in side.context_ids().zip(&side.contexts) {
             let cost = &mut costs[context.function];
             cost.present = true;
-            cost.own += profile.columns[column].own[id];
+            cost.own += side.columns[column].own[id];
             cost.inclusive += outermost.cost[id];
             cost.estimated |= context.estimated | outermost.solved[id];
-            cost.own_estimated |= context.estimated | context.own_estimated;
+            cost.own_estimated |= context.own_estimated;
             cost.recursive |= outermost.nested[id];
         }
-        for (arc, &calls) in
-            profile.arcs.iter().zip(profile.calls.iter().flatten()).filter(|(_, calls)| **calls > 0.0)
+        for (link, &calls) in
+            side.links.iter().zip(side.calls.iter().flatten()).filter(|(_, calls)| **calls > 0.0)
         {
-            let cost = &mut costs[profile.contexts[arc.to].function];
+            let cost = &mut costs[side.contexts[link.to].function];
             *cost.calls.get_or_insert(0.0) += calls;
-            cost.recursive |= arc.from == arc.to;
+            cost.recursive |= link.from == link.to;
         }
 
-        let total = profile.columns[column].total();
-        if !profile.metric_of(column).signed {
+        let total = side.columns[column].total();
+        if !side.metrics[column].signed {
             // Sources round, so a part can come out a little larger than its whole.
             for cost in &mut costs {
                 // An estimate gives way to a measurement.
@@ -72,7 +72,7 @@ impl Totals {
     }
 
     /// The totals of the metric that views show.
-    pub fn shown(profile: &Profile) -> Self {
-        Self::new(profile, profile.about.metric, 0.0)
+    pub fn shown(side: &Side) -> Self {
+        Self::new(side, side.shown, 0.0)
     }
 }

@@ -149,7 +149,7 @@ impl CallGraph<'_> {
                 before: edge.before.as_ref().map(flow),
             }
         });
-        let metric = self.study.profile().metric();
+        let metric = self.study.metric();
         super::json(&Document {
             version: VERSION,
             metric: &metric.name,

@@ -31,10 +31,10 @@ use crate::profile::MAX_FRAMES;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
-    #[error("{0}; raise --threshold or set --max-nodes")]
+    #[error(transparent)]
     Layout(#[from] LayoutError),
-    #[error("spelt out, its stacks have more than the limit of {MAX_FRAMES} frames; {0}")]
-    TooManyFrames(&'static str),
+    #[error("spelt out, its stacks have more than the limit of {MAX_FRAMES} frames")]
+    TooManyFrames,
     #[error("{0}")]
     Failed(String),
 }

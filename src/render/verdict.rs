@@ -18,7 +18,7 @@ pub(crate) fn directions(unit: Unit) -> [&'static str; 2] {
 
 /// The verdict in one sentence.
 pub(crate) fn headline(study: &Study, diff: &Diff) -> String {
-    let [more, less] = directions(study.profile().metric().unit);
+    let [more, less] = directions(study.metric().unit);
     let by = growth(diff.total);
     let total = match diff.total_verdict {
         _ if diff.is_identical => return "The runs are identical.".into(),
@@ -42,7 +42,7 @@ pub(crate) fn noise_note(study: &Study, diff: &Diff) -> &'static str {
         Basis::Samples => {
             "Noise is judged by sampling error alone; several runs a side would show the machine's too"
         }
-        Basis::Unknown if study.profile().about.runs > 1 => "Noise is unknown for files that hold both runs",
+        Basis::Unknown if study.side().runs > 1 => "Noise is unknown for files that hold both runs",
         Basis::Unknown => "Noise is unknown with one run a side; give several runs a side to have it tested",
     }
 }
@@ -81,8 +81,8 @@ impl Diff {
 
     /// A short verdict for a terminal.
     pub fn to_text(&self, study: &Study) -> String {
-        let unit = study.profile().metric().unit;
-        let name = |id: FunctionId| clip(&printable(&study.profile().function(id).name), 100);
+        let unit = study.metric().unit;
+        let name = |id: FunctionId| clip(&printable(&study.function(id).name), 100);
         let mut text = format!(
             "{}\n\n{}\n{} · {}\n",
             headline(study, self),
@@ -112,8 +112,8 @@ impl Diff {
 
     /// A short verdict for a pull request.
     pub fn to_markdown(&self, study: &Study) -> String {
-        let unit = study.profile().metric().unit;
-        let name = |id: FunctionId| code(&clip(&study.profile().function(id).name, 100));
+        let unit = study.metric().unit;
+        let name = |id: FunctionId| code(&clip(&study.function(id).name, 100));
         let mut text = format!(
             "### {}\n\n{}: {}\n",
             headline(study, self),

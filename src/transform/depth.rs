@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Study;
-use crate::profile::{Builder, ContextId, FunctionId, Profile};
+use crate::profile::{Builder, ContextId, Side};
 
 /// What becomes of cost that arises below the depth.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,43 +16,41 @@ pub(crate) enum Deeper {
 
 impl Study {
     /// The stacks of one side as trees show them: estimated if need be, and cut to the depth.
-    pub(crate) fn shown_stacks<'a>(&self, side: &'a Profile, deeper: Deeper) -> Cow<'a, Profile> {
-        match self.focus.zip(self.filters.depth) {
-            Some((focus, depth)) => Cow::Owned(side.to_stacks().cut_around(focus, depth, deeper)),
+    pub(crate) fn shown_stacks<'a>(&self, side: &'a Side, deeper: Deeper) -> Cow<'a, Side> {
+        match self.query.filters.depth.filter(|_| !self.focus.is_empty()) {
+            Some(depth) => {
+                Cow::Owned(side.to_stacks().cut_around(&self.mark(self.focus.iter().copied()), depth, deeper))
+            }
             None => side.to_stacks(),
         }
     }
 }
 
-impl Profile {
-    /// Each stack from `depth` frames above the focus to as many below.
-    fn cut_around(&self, focus: FunctionId, depth: usize, deeper: Deeper) -> Profile {
-        let mut builder = Builder::new(Default::default(), self.about.metrics.clone());
-        let function = |id: ContextId| self.contexts[id].function;
+impl Side {
+    /// Each stack from `depth` frames above the focus to as many below. `is_focus` goes by function.
+    fn cut_around(&self, is_focus: &[bool], depth: usize, deeper: Deeper) -> Side {
+        let mut builder = Builder::for_flows(self);
         // For each context from the focus down: its copy, and how many calls below the focus it is.
-        let mut copies: Vec<Option<(ContextId, usize)>> = Vec::with_capacity(self.arcs.len());
-        for arc in &self.arcs {
-            let copy = match arc.caller().and_then(|caller| copies[caller]) {
+        let mut copies: Vec<Option<(ContextId, usize)>> = Vec::with_capacity(self.links.len());
+        for (link, context) in self.links.iter().zip(&self.contexts) {
+            let copy = match link.caller().and_then(|caller| copies[caller]) {
                 Some((parent, below)) if below >= depth => Some((parent, depth + 1)),
                 Some((parent, below)) => {
-                    let below = if function(arc.to) == focus { 0 } else { below + 1 };
-                    Some((builder.child(parent, function(arc.to)), below))
+                    let below = if is_focus[context.function] { 0 } else { below + 1 };
+                    Some((builder.child_like(parent, context), below))
                 }
-                None if function(arc.to) == focus => {
-                    let upwards = std::iter::successors(Some(arc.to), |&id| self.arcs[id.index()].caller());
-                    let frames: Vec<FunctionId> = upwards.take(depth + 1).map(function).collect();
-                    Some((builder.stack(ContextId::OUTSIDE, frames.into_iter().rev()), 0))
+                None if is_focus[context.function] => {
+                    let upwards = std::iter::successors(Some(link.to), |&id| self.parent(id)).take(depth + 1);
+                    let frames: Vec<_> = upwards.map(|id| builder.frame_like(&self.contexts[id])).collect();
+                    Some((builder.stack(frames.into_iter().rev()), 0))
                 }
                 None => None,
             };
             if let Some((copy, _)) = copy.filter(|&(_, below)| below <= depth || deeper == Deeper::Kept) {
-                (0..self.about.metrics.len())
-                    .for_each(|metric| builder.add(copy, metric, self.columns[metric].own[arc.to]));
+                builder.add_own_costs(copy, self, link.to);
             }
             copies.push(copy);
         }
-        let mut stacks = builder.finish_like(self);
-        stacks.about.batches.clear();
-        stacks
+        self.with_flows(builder.into_flows())
     }
 }

@@ -1,30 +1,42 @@
-//! Taking functions out of every stack, and giving their self cost to their callers.
+//! Taking contexts out of every stack, and giving their self cost to their callers.
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use crate::profile::{
-    Arc, ArcId, Column, Context, ContextId, FunctionId, Moment, Nearest, Profile, Purpose, Reentry,
-};
+use crate::profile::{Column, Context, ContextId, Flows, FunctionId, Link, LinkId, Nearest, Purpose, Side};
 
-/// Marks the sites of the marked functions, which have to go with them.
-pub(super) fn mark_sites(profile: &Profile, is_hidden: &mut [bool]) {
-    for arc in &profile.arcs {
-        let inner = profile.contexts[arc.to].function;
-        if let Some(owner) = arc.caller().filter(|_| profile.functions[inner].site.is_some()) {
-            is_hidden[inner] |= is_hidden[profile.contexts[owner].function];
-        }
-    }
+/// Self cost that has no caller left goes to `leftover`, so the total stays.
+pub(super) fn hide(side: &Side, is_hidden: impl Fn(&Context) -> bool, leftover: FunctionId) -> Side {
+    let is_visible: Vec<bool> = side.contexts.iter().map(|context| !is_hidden(context)).collect();
+    keep_only(side, &is_visible, leftover)
 }
 
-/// Hides the marked functions. Self cost that has no caller left goes to `leftover`, so the total stays.
-pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) -> Profile {
-    let visible = |id: ContextId| !is_hidden[profile.contexts[id].function];
-    let mut copy = Profile::empty(profile.about.clone(), profile.functions.clone());
-    let mut places = vec![ContextId::OUTSIDE; profile.contexts.len()];
-    for id in profile.context_ids().filter(|&id| visible(id)) {
+/// As [`hide`], where `is_visible` goes by context.
+pub(super) fn keep_only(side: &Side, is_visible: &[bool], leftover: FunctionId) -> Side {
+    if side.has_stacks { in_tree(side, is_visible, leftover) } else { in_graph(side, is_visible, leftover) }
+}
+
+fn in_tree(side: &Side, is_visible: &[bool], leftover: FunctionId) -> Side {
+    // Hidden roots share one context, which must not become the parent of their callees.
+    let mut spare = None;
+    side.restack(|builder, parent, id| {
+        let parent = if Some(parent) == spare { ContextId::OUTSIDE } else { parent };
+        if is_visible[id] {
+            builder.child_like(parent, &side.contexts[id])
+        } else if parent == ContextId::OUTSIDE && side.has_cost(id) {
+            *spare.insert(builder.child_like(parent, &Context::of(leftover)))
+        } else {
+            parent
+        }
+    })
+}
+
+fn in_graph(side: &Side, is_visible: &[bool], leftover: FunctionId) -> Side {
+    let mut copy = Flows::empty(side.metrics.clone(), false);
+    let mut places = vec![ContextId::OUTSIDE; side.contexts.len()];
+    for id in side.context_ids().filter(|&id| is_visible[id]) {
         places[id] = ContextId::new(copy.contexts.len());
-        copy.contexts.push(profile.contexts[id]);
+        copy.contexts.push(side.contexts[id]);
     }
     let place = |id: ContextId| if id == ContextId::OUTSIDE { id } else { places[id] };
     let spare = ContextId::new(copy.contexts.len());
@@ -32,11 +44,11 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
 
     let mut ends: IndexSet<(ContextId, ContextId), RandomState> = IndexSet::default();
     let mut calls = Vec::new();
-    for (column, costs) in profile.columns.iter().enumerate() {
-        let nearest = Nearest::new(profile, column, visible, Purpose::Hiding);
-        let is_shown = column == profile.about.metric;
+    for (column, costs) in side.columns.iter().enumerate() {
+        let nearest = Nearest::new(side, column, |id| is_visible[id], Purpose::Hiding);
+        let is_shown = column == side.shown;
         let (mut own, mut flow) = (vec![0.0; spare.index() + 1], Vec::new());
-        for id in profile.context_ids().filter(|&id| costs.own[id] != 0.0) {
+        for id in side.context_ids().filter(|&id| costs.own[id] != 0.0) {
             nearest.each(id, |above| {
                 own[owner(above.context)] += costs.own[id] * above.share;
                 if is_shown && above.is_shared && above.context != ContextId::OUTSIDE {
@@ -44,55 +56,41 @@ pub(super) fn hide(profile: &Profile, is_hidden: &[bool], leftover: FunctionId) 
                 }
             });
         }
-        for (id, arc) in ArcId::all(profile.arcs.len()).zip(&profile.arcs).filter(|(_, arc)| visible(arc.to))
+        for (id, link) in
+            LinkId::all(side.links.len()).zip(&side.links).filter(|(_, link)| is_visible[link.to])
         {
-            nearest.each(arc.from, |above| {
-                let (from, to) = (place(above.context), place(arc.to));
-                // In a tree each context keeps its one arc.
-                let index =
-                    if profile.about.has_stacks { to.index() } else { ends.insert_full((from, to)).0 };
-                if index == copy.arcs.len() {
-                    copy.arcs.push(Arc { from, to, estimated: false });
+            nearest.each(link.from, |above| {
+                let (from, to) = (place(above.context), place(link.to));
+                let (index, is_new) = ends.insert_full((from, to));
+                if is_new {
+                    copy.links.push(Link { from, to, estimated: false });
                 }
-                flow.resize(copy.arcs.len(), 0.0);
+                flow.resize(copy.links.len(), 0.0);
                 flow[index] += costs.flow[id] * above.share;
                 if is_shown {
-                    copy.arcs[index].estimated |= arc.estimated || above.is_shared;
-                    calls.resize(copy.arcs.len(), 0.0);
-                    calls[index] += profile.calls.as_ref().map_or(0.0, |calls| calls[id] * above.share);
+                    copy.links[index].estimated |= link.estimated || above.is_shared;
+                    calls.resize(copy.links.len(), 0.0);
+                    calls[index] += side.calls.as_ref().map_or(0.0, |calls| calls[id] * above.share);
                 }
             });
         }
-        if is_shown {
-            for moment in &profile.timeline {
-                nearest.each(moment.context, |above| {
-                    copy.timeline.push(Moment { context: owner(above.context), ..*moment })
-                });
-            }
-        }
         let measured =
-            profile.context_ids().zip(&costs.outermost).filter(|&(id, _)| visible(id)).map(|(_, &cost)| cost);
+            side.context_ids().zip(&costs.outermost).filter(|&(id, _)| is_visible[id]).map(|(_, &cost)| cost);
         copy.columns[column] = Column { own, flow, outermost: measured.collect() };
     }
 
     let has_leftover = copy.has_cost(spare);
     if has_leftover {
-        copy.contexts.push(Context {
-            function: leftover,
-            reentry: Reentry::Never,
-            estimated: false,
-            own_estimated: false,
-        });
-        copy.arcs.push(Arc { from: ContextId::OUTSIDE, to: spare, estimated: false });
+        copy.contexts.push(Context::of(leftover));
+        copy.links.push(Link { from: ContextId::OUTSIDE, to: spare, estimated: false });
     }
     for column in &mut copy.columns {
-        column.flow.resize(copy.arcs.len() - usize::from(has_leftover), 0.0);
+        column.flow.resize(copy.links.len() - usize::from(has_leftover), 0.0);
         column.flow.extend(has_leftover.then_some(column.own[spare]));
         column.own.truncate(copy.contexts.len());
         column.outermost.resize(if column.outermost.is_empty() { 0 } else { copy.contexts.len() }, 0.0);
     }
-    calls.resize(copy.arcs.len(), 0.0);
-    copy.calls = profile.calls.is_some().then_some(calls);
-    copy.timeline.retain(|moment| moment.context.index() < copy.contexts.len());
-    copy.merge_siblings()
+    calls.resize(copy.links.len(), 0.0);
+    copy.calls = side.calls.is_some().then_some(calls);
+    side.with_flows(copy)
 }

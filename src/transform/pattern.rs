@@ -2,8 +2,8 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::FilterError;
-use crate::profile::{Function, FunctionId};
+use super::QueryError;
+use crate::profile::{Function, FunctionId, file_name};
 
 const SUGGESTIONS: usize = 5;
 
@@ -14,12 +14,34 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(text: &str) -> Result<Self, FilterError> {
+    pub fn new(text: &str) -> Result<Self, QueryError> {
         let regex = text.strip_prefix("re:").map(|expression| RegexBuilder::new(expression).build());
         Ok(Self {
             text: text.into(),
-            regex: regex.transpose().map_err(|error| FilterError::BadPattern(error.to_string()))?,
+            regex: regex.transpose().map_err(|error| QueryError::BadPattern(error.to_string()))?,
         })
+    }
+
+    pub fn is_regex(&self) -> bool {
+        self.regex.is_some()
+    }
+
+    /// Tells whether a text holds it, or matches it.
+    fn matcher(&self) -> impl Fn(&str) -> bool {
+        let lowercase = self.text.to_lowercase();
+        move |text| match &self.regex {
+            Some(regex) => regex.is_match(text),
+            None => text.to_lowercase().contains(&lowercase),
+        }
+    }
+
+    /// The values of a key that it picks. A run's file name is as exact as its whole path.
+    pub fn select_values<'v>(&self, values: impl Iterator<Item = &'v str> + Clone) -> Vec<&'v str> {
+        let (is_path_end, fits) = (|value: &str| file_name(value) == self.text, self.matcher());
+        let tests: [&dyn Fn(&str) -> bool; 3] = [&|value| value == self.text, &is_path_end, &fits];
+        let mut picks =
+            tests.iter().map(|test| values.clone().filter(|value| test(value)).collect::<Vec<_>>());
+        picks.find(|picked| !picked.is_empty()).unwrap_or_default()
     }
 
     /// The `candidates` that it picks. With `in_places` it looks in files and modules too.
@@ -43,12 +65,7 @@ impl Pattern {
         candidates: impl Iterator<Item = (FunctionId, &'f Function)>,
         in_places: bool,
     ) -> Vec<FunctionId> {
-        let lowercase = self.text.to_lowercase();
-        let fits = |text: &str| {
-            self.regex
-                .as_ref()
-                .map_or_else(|| text.to_lowercase().contains(&lowercase), |regex| regex.is_match(text))
-        };
+        let fits = self.matcher();
         let in_place = |function: &Function| {
             [&function.file, &function.module].into_iter().flatten().any(|place| fits(place))
         };

@@ -5,14 +5,13 @@ pub mod callers;
 pub mod diff;
 pub mod flame;
 pub mod graph;
-mod library;
 pub mod path;
 pub mod peek;
 pub mod report;
 pub mod table;
 pub mod tree;
 
-use crate::profile::{Cost, Edge, Edges, FunctionId, Metric, Profile, Totals};
+use crate::profile::{Cost, Edge, Edges, FunctionId, Metric, Side, Totals};
 use crate::transform::Study;
 
 /// A value now and, in a comparison, before.
@@ -127,19 +126,19 @@ pub(crate) struct Costs<'a> {
 impl<'a> Costs<'a> {
     /// For the shown metric. Cycles are solved only for functions that may reach `threshold`, a share of the total.
     pub fn new(study: &'a Study, threshold: f64) -> Self {
-        Self::in_columns(study, study.compared(|side| side.about.metric), threshold)
+        Self::in_columns(study, study.compared(|side| side.shown), threshold)
     }
 
     /// As [`Self::new`], for any metric. [`Study::columns_of`] finds its columns.
     pub fn in_columns(study: &'a Study, columns: Compared<usize>, threshold: f64) -> Self {
         let sides =
-            Compared { now: (study.profile(), columns.now), before: study.base().zip(columns.before) };
+            Compared { now: (study.side(), columns.now), before: study.earlier_side().zip(columns.before) };
         let floor = threshold * sides.map(|&(side, column)| side.columns[column].total()).larger();
         Self { study, totals: sides.map(|&(side, column)| Totals::new(side, column, floor)) }
     }
 
     pub fn metric(&self) -> &'a Metric {
-        self.study.profile().metric_of(self.totals.now.column)
+        &self.study.side().metrics[self.totals.now.column]
     }
 
     /// The cost that `threshold`, a share of the total, stands for. What is exactly at it is not lost to rounding.
@@ -171,7 +170,7 @@ impl<'a> Costs<'a> {
             .filter(|&id| self.totals.iter().any(|totals| totals.costs[id].present))
     }
 
-    /// See [`crate::profile::Profile::edges`].
+    /// See [`crate::profile::Side::edges`].
     pub fn edges(
         &self,
         keeps: impl Fn(FunctionId) -> bool,
@@ -202,16 +201,16 @@ impl<'a> Costs<'a> {
 impl Study {
     /// Each side's column for one of the later profile's metrics, if both have it.
     pub(crate) fn columns_of(&self, metric: usize) -> Option<Compared<usize>> {
-        let about = &self.profile().about;
-        let before = match self.base() {
-            Some(base) if metric == about.metric => Some(base.about.metric),
-            Some(base) => Some(about.metrics[metric].counterpart(&base.about.metrics)?),
+        let side = self.side();
+        let before = match self.earlier_side() {
+            Some(base) if metric == side.shown => Some(base.shown),
+            Some(base) => Some(side.metrics[metric].counterpart(&base.metrics)?),
             None => None,
         };
         Some(Compared { now: metric, before })
     }
 
-    pub(crate) fn compared<'a, T>(&'a self, part: impl Fn(&'a Profile) -> T) -> Compared<T> {
-        Compared { now: part(self.profile()), before: self.base().map(part) }
+    pub(crate) fn compared<'a, T>(&'a self, part: impl Fn(&'a Side) -> T) -> Compared<T> {
+        Compared { now: part(self.side()), before: self.earlier_side().map(part) }
     }
 }

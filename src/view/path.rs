@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::Compared;
 use super::diff::Diff;
-use crate::profile::{ArcId, ContextId, FunctionId, Profile};
+use crate::profile::{ContextId, FunctionId, LinkId, Side};
 use crate::transform::Study;
 
 /// One call on the critical path.
@@ -24,17 +24,18 @@ pub struct Step {
 /// From the heaviest root, the heaviest call at each step, for as long as it reaches `floor`. In a comparison, the heaviest route to
 /// the first regression or, where there is none, to the largest change.
 pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>, floor: f64) -> Vec<Step> {
+    let sides = study.compared(|side| side.without_kinds());
     let route = match diff {
-        None => descend(study.profile(), |_, arc| size(study.profile(), arc) >= floor)
+        None => descend(&sides.now, |_, link| size(&sides.now, link) >= floor)
             .into_iter()
-            .map(|arc| callee(study.profile(), arc))
+            .map(|link| callee(&sides.now, link))
             .collect(),
         Some(diff) => diff
             .target
-            .and_then(|target| study.sides.iter().find_map(|side| widest_route(side, target)))
+            .and_then(|target| sides.iter().find_map(|side| widest_route(side, target)))
             .unwrap_or_default(),
     };
-    let sides = study.compared(|side| follow(side, &route));
+    let sides = sides.map(|side| follow(side, &route));
     let step = |(index, &function): (usize, &FunctionId)| Step {
         function,
         cost: sides.map(|side| side[index].cost),
@@ -48,31 +49,31 @@ pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>, floor: f64) -> V
     steps
 }
 
-fn callee(profile: &Profile, arc: ArcId) -> FunctionId {
-    profile.contexts[profile.arcs[arc].to].function
+fn callee(profile: &Side, link: LinkId) -> FunctionId {
+    profile.contexts[profile.links[link].to].function
 }
 
-fn size(profile: &Profile, arc: ArcId) -> f64 {
-    profile.columns[profile.about.metric].flow[arc].abs()
+fn size(profile: &Side, link: LinkId) -> f64 {
+    profile.columns[profile.shown].flow[link].abs()
 }
 
 /// The first of the heaviest, as XHProf chooses.
-fn heaviest(profile: &Profile, arcs: impl Iterator<Item = ArcId>) -> Option<ArcId> {
-    arcs.reduce(|best, arc| if size(profile, arc) > size(profile, best) { arc } else { best })
+fn heaviest(profile: &Side, links: impl Iterator<Item = LinkId>) -> Option<LinkId> {
+    links.reduce(|best, link| if size(profile, link) > size(profile, best) { link } else { best })
 }
 
 /// Walks down from outside, taking at each step the heaviest call that `allows` and that enters a new context.
-fn descend(profile: &Profile, allows: impl Fn(usize, ArcId) -> bool) -> Vec<ArcId> {
+fn descend(profile: &Side, allows: impl Fn(usize, LinkId) -> bool) -> Vec<LinkId> {
     let mut visited = vec![false; profile.contexts.len()];
     let (mut route, mut context) = (Vec::new(), ContextId::OUTSIDE);
     loop {
         let open = profile
-            .calls_from(context)
-            .filter(|&arc| !visited[profile.arcs[arc].to] && allows(route.len(), arc));
-        let Some(arc) = heaviest(profile, open) else { return route };
-        context = profile.arcs[arc].to;
+            .links_from(context)
+            .filter(|&link| !visited[profile.links[link].to] && allows(route.len(), link));
+        let Some(link) = heaviest(profile, open) else { return route };
+        context = profile.links[link].to;
         visited[context] = true;
-        route.push(arc);
+        route.push(link);
     }
 }
 
@@ -86,31 +87,29 @@ struct Measure {
 }
 
 /// The costs of `route` on one side, which are 0 from where that side never took it.
-fn follow(profile: &Profile, route: &[FunctionId]) -> Vec<Measure> {
-    let costs = &profile.columns[profile.about.metric];
+fn follow(profile: &Side, route: &[FunctionId]) -> Vec<Measure> {
+    let costs = &profile.columns[profile.shown];
     let ceiling = if profile.metric().signed { f64::INFINITY } else { costs.total() };
-    let measure = |arc: ArcId| {
-        let context = profile.arcs[arc].to;
-        let inflow: f64 = profile.calls_into(context).map(|arc| costs.flow[arc]).sum();
-        let share = if inflow == 0.0 { 1.0 } else { costs.flow[arc] / inflow };
-        let calls = profile.calls.as_ref().map(|calls| calls[arc]).filter(|&calls| calls > 0.0);
+    let measure = |link: LinkId| {
+        let context = profile.links[link].to;
+        let inflow: f64 = profile.links_into(context).map(|link| costs.flow[link]).sum();
+        let share = if inflow == 0.0 { 1.0 } else { costs.flow[link] / inflow };
+        let calls = profile.calls.as_ref().map(|calls| calls[link]).filter(|&calls| calls > 0.0);
         Measure {
-            cost: costs.flow[arc].min(ceiling),
+            cost: costs.flow[link].min(ceiling),
             own: costs.own[context] * share,
             calls,
-            estimated: profile.arcs[arc].estimated,
-            own_estimated: profile.contexts[context].estimated
-                || profile.contexts[context].own_estimated
-                || share < 0.999,
+            estimated: profile.links[link].estimated,
+            own_estimated: profile.contexts[context].own_estimated || share < 0.999,
         }
     };
-    let arcs = descend(profile, |depth, arc| route.get(depth) == Some(&callee(profile, arc)));
-    arcs.into_iter().map(measure).chain(std::iter::repeat(Measure::default())).take(route.len()).collect()
+    let links = descend(profile, |depth, link| route.get(depth) == Some(&callee(profile, link)));
+    links.into_iter().map(measure).chain(std::iter::repeat(Measure::default())).take(route.len()).collect()
 }
 
 /// The route to `target`'s heaviest context whose lightest call is heaviest.
-fn widest_route(profile: &Profile, target: FunctionId) -> Option<Vec<FunctionId>> {
-    let own = &profile.columns[profile.about.metric].own;
+fn widest_route(profile: &Side, target: FunctionId) -> Option<Vec<FunctionId>> {
+    let own = &profile.columns[profile.shown].own;
     let contexts = profile.context_ids().filter(|&id| profile.contexts[id].function == target);
     let goal = contexts.rev().max_by(|&a, &b| own[a].abs().total_cmp(&own[b].abs()))?;
 
@@ -126,9 +125,9 @@ fn widest_route(profile: &Profile, target: FunctionId) -> Option<Vec<FunctionId>
         }
         if towards_goal[context].is_none() {
             towards_goal[context] = Some(next);
-            for arc in profile.calls_into(context) {
-                let bits = size(profile, arc).to_bits();
-                frontier.push((width.min(bits), bits, profile.arcs[arc].from, context));
+            for link in profile.links_into(context) {
+                let bits = size(profile, link).to_bits();
+                frontier.push((width.min(bits), bits, profile.links[link].from, context));
             }
         }
     }
@@ -137,9 +136,9 @@ fn widest_route(profile: &Profile, target: FunctionId) -> Option<Vec<FunctionId>
 
 /// Keeps the stretch of a path that lies within the depth of the focus.
 fn keep_near_focus(study: &Study, steps: &mut Vec<Step>) {
-    let is_focus = |step: &Step| Some(step.function) == study.focus;
+    let is_focus = |step: &Step| study.focus.contains(&step.function);
     let visits = steps.iter().position(is_focus).zip(steps.iter().rposition(is_focus));
-    if let Some(((first, last), depth)) = visits.zip(study.filters.depth) {
+    if let Some(((first, last), depth)) = visits.zip(study.query.filters.depth) {
         steps.truncate(last + depth + 1);
         steps.drain(..first.saturating_sub(depth));
     }

@@ -28,7 +28,7 @@ impl Peek {
             let neighbour = |key: &(FunctionId, FunctionId, bool)| {
                 Some(Neighbour {
                     function: other_end(key.0, key.1)?,
-                    edges: edges.iter().map(|edges| edges[key]).collect(),
+                    edges: edges.iter().map(|edges| edges.get(key).copied().unwrap_or_default()).collect(),
                 })
             };
             let mut neighbours: Vec<Neighbour> = edges[0].keys().filter_map(neighbour).collect();

@@ -46,7 +46,7 @@ impl Costs<'_> {
             }
             Order::Name => [0.0; 2],
         };
-        let profile = self.study.profile();
+        let profile = self.study.side();
         // A float's bits sort as it does.
         functions.sort_by_cached_key(|&id| {
             let function = profile.function(id);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Compared;
-use crate::profile::{Column, ContextId, FunctionId, Profile};
+use crate::profile::{Column, Context, ContextId, FrameKind, FunctionId, Side};
 use crate::transform::{Deeper, Study};
 
 /// A function, as called by the chain of its ancestors.
@@ -11,6 +11,7 @@ use crate::transform::{Deeper, Study};
 pub(crate) struct Branch {
     /// `None` only for the first branch, which stands for the whole.
     pub function: Option<FunctionId>,
+    pub kind: FrameKind,
     /// Inclusive cost. It covers callees that were too light to be kept.
     pub cost: Compared<f64>,
     pub own: Compared<f64>,
@@ -20,7 +21,7 @@ pub(crate) struct Branch {
 
 impl Branch {
     pub(super) fn whole(total: Compared<f64>) -> Self {
-        Self { function: None, cost: total, own: total.map(|_| 0.0), children: 0..0 }
+        Self { function: None, kind: FrameKind::Plain, cost: total, own: total.map(|_| 0.0), children: 0..0 }
     }
 
     /// Moves `children` to the end of `branches`, and what the caller keeps for each to the end of `kept`.
@@ -39,6 +40,20 @@ impl Branch {
     }
 }
 
+/// Whether a function's kernel, JIT and inlined frames are branches of their own.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Kinds {
+    Merged,
+    Apart,
+}
+
+impl Kinds {
+    /// What tells a branch from its siblings.
+    pub(super) fn key(self, context: &Context) -> (FunctionId, FrameKind) {
+        (context.function, if self == Self::Apart { context.kind } else { FrameKind::Plain })
+    }
+}
+
 /// Branches, parents before children. In a comparison it has the stacks of both runs.
 pub(crate) struct CallTree {
     pub branches: Vec<Branch>,
@@ -48,15 +63,15 @@ pub(crate) struct CallTree {
 
 impl CallTree {
     /// Top-down. Leaves out branches whose cost is below `least`, a share of the total, in every run.
-    pub fn new(study: &Study, least: f64) -> Self {
+    pub fn new(study: &Study, least: f64, kinds: Kinds) -> Self {
         let stacks = study.compared(|side| study.shown_stacks(side, Deeper::Kept));
-        let tree = Self::of_stacks(stacks.map(|side| &**side), Self::floor(study, least));
+        let tree = Self::of_stacks(stacks.map(|side| &**side), Self::floor(study, least), kinds);
         Self { estimated: study.lacks_stacks(), ..tree }
     }
 
     /// A share of the larger total, less what rounding may take from a cost of exactly that share.
     pub(super) fn floor(study: &Study, least: f64) -> f64 {
-        least * study.compared(Profile::total).larger() * (1.0 - 1e-12)
+        least * study.compared(Side::total).larger() * (1.0 - 1e-12)
     }
 
     /// In a comparison, only the branches that changed by `floor` and those that lead to one, largest change first.
@@ -86,40 +101,44 @@ impl CallTree {
     }
 
     /// The tree of profiles that have stacks, without branches that cost less than `floor`.
-    pub fn of_stacks(sides: Compared<&Profile>, floor: f64) -> Self {
-        let whole = Branch::whole(sides.map(|side| side.total()));
-        let (mut branches, mut contexts) = (vec![whole], vec![[Some(ContextId::OUTSIDE); 2]]);
-        let mut callees: Vec<(FunctionId, usize, ContextId)> = Vec::new();
-        let mut children: Vec<(Branch, [Option<ContextId>; 2])> = Vec::new();
+    pub fn of_stacks(stacks: Compared<&Side>, floor: f64, kinds: Kinds) -> Self {
+        let sides: Vec<&Side> = stacks.iter().copied().collect();
+        let mut branches = vec![Branch::whole(stacks.map(|side| side.total()))];
+        // Each branch stands for a stretch of `members`: contexts, each with the index of its side.
+        let mut members: Vec<(u8, ContextId)> =
+            (0..sides.len() as u8).map(|side| (side, ContextId::OUTSIDE)).collect();
+        let mut stretches = Vec::from_iter(std::iter::once(0..members.len()));
+        let (mut callees, mut children) = (Vec::new(), Vec::new());
         let mut next = 0;
         while next < branches.len() {
             callees.clear();
-            for (number, (side, parent)) in sides.iter().zip(contexts[next]).enumerate() {
-                let arcs = parent.into_iter().flat_map(|parent| side.calls_from(parent));
-                callees.extend(
-                    arcs.map(|arc| side.arcs[arc].to).map(|id| (side.contexts[id].function, number, id)),
-                );
+            for &(number, parent) in &members[stretches[next].clone()] {
+                let side = sides[usize::from(number)];
+                let contexts = side.links_from(parent).map(|link| side.links[link].to);
+                callees.extend(contexts.map(|id| (kinds.key(&side.contexts[id]), number, id)));
             }
             callees.sort_unstable();
             for twins in callees.chunk_by(|a, b| a.0 == b.0) {
-                let mut pair = [None; 2];
-                twins.iter().for_each(|&(_, number, id)| pair[number] = Some(id));
-                // In a tree, a context's one arc has its index.
-                let value = |list: fn(&Column) -> &Vec<f64>| {
-                    let at = |side: &Profile, id: Option<ContextId>| {
-                        id.map_or(0.0, |id| list(&side.columns[side.about.metric])[id])
-                    };
-                    Compared {
-                        now: at(sides.now, pair[0]),
-                        before: sides.before.map(|side| at(side, pair[1])),
+                let sum = |list: fn(&Column) -> &Vec<f64>| {
+                    let mut sums = [0.0; 2];
+                    for &(_, number, id) in twins {
+                        let side = sides[usize::from(number)];
+                        // In a tree, a context's one link has its index.
+                        sums[usize::from(number)] += list(&side.columns[side.shown])[id];
                     }
+                    Compared { now: sums[0], before: stacks.before.map(|_| sums[1]) }
                 };
-                let (cost, own) = (value(|column| &column.flow), value(|column| &column.own));
+                let (cost, own) = (sum(|column| &column.flow), sum(|column| &column.own));
                 if cost.larger().max(own.larger()) >= floor {
-                    children.push((Branch { function: Some(twins[0].0), cost, own, children: 0..0 }, pair));
+                    let ((function, kind), start) = (twins[0].0, members.len());
+                    members.extend(twins.iter().map(|&(_, number, id)| (number, id)));
+                    children.push((
+                        Branch { function: Some(function), kind, cost, own, children: 0..0 },
+                        start..members.len(),
+                    ));
                 }
             }
-            Branch::adopt(&mut branches, next, &mut children, &mut contexts);
+            Branch::adopt(&mut branches, next, &mut children, &mut stretches);
             next += 1;
         }
         Self { branches, estimated: false }

@@ -72,9 +72,7 @@ impl Simulation {
                 .collect();
             text += &format!("{{\"main()\":{{\"wt\":{}}}{calls}}}\n", costs.iter().sum::<f64>());
         }
-        let mut options = ReadOptions::default();
-        options.detail.spread = true;
-        options.read("runs", text.as_bytes()).unwrap()
+        ReadOptions::default().read("runs", text.as_bytes()).unwrap()
     }
 
     /// The share of comparisons for which `holds`, given the diff and the name of its first regression.
@@ -86,13 +84,10 @@ impl Simulation {
     ) -> f64 {
         let trial = |_: &usize| {
             let study =
-                Study::new(record(self, factor), Some(record(self, 1.0)), &Filters::default()).unwrap();
+                Study::new(record(self, factor), Some(&record(self, 1.0)), &Filters::default()).unwrap();
             // With no threshold, nothing but the test stands between noise and a false alarm.
             let diff = study.diff(0.0).unwrap();
-            holds(
-                &diff,
-                diff.regressions.first().map(|finding| &*study.profile().function(finding.function).name),
-            )
+            holds(&diff, diff.regressions.first().map(|finding| &*study.function(finding.function).name))
         };
         (0..TRIALS).filter(trial).count() as f64 / TRIALS as f64
     }

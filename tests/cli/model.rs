@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use calldot::{CallGraph, FilterError, Filters, GraphOptions, Profile, ReadOptions, Study};
+use calldot::{CallGraph, Filters, GraphOptions, Profile, QueryError, ReadOptions, Study};
 use proptest::prelude::*;
 
 use crate::support::{Stacks, folded, seeded, stacks};
@@ -52,7 +52,7 @@ fn load(text: &str) -> Profile {
 
 fn study(text: &str, filters: &Filters) -> Option<Study> {
     match Study::new(load(text), None, filters) {
-        Err(FilterError::NothingLeft) => None,
+        Err(QueryError::NothingLeft) => None,
         other => Some(other.unwrap()),
     }
 }
@@ -198,7 +198,7 @@ proptest! {
     #[test]
     fn a_run_does_not_differ_from_itself(stacks in stacks(), as_edges: bool) {
         let text = if as_edges { xhprof(&stacks) } else { folded(&stacks) };
-        let study = Study::new(load(&text), Some(load(&text)), &Filters::default()).unwrap();
+        let study = Study::new(load(&text), Some(&load(&text)), &Filters::default()).unwrap();
         let graph = CallGraph::new(&study, &GraphOptions::default());
         prop_assert!(graph.graph.node_count() == 0 && graph.diff.is_some_and(|diff| diff.is_identical));
     }

@@ -58,7 +58,7 @@ fn no_output_holds_a_control_character() {
         let output = succeed(&command.split(' ').collect::<Vec<_>>(), HOSTILE);
         assert!(!output.contains(|c: char| c.is_control() && c != '\n'), "{command}: {output:?}");
     }
-    assert!(!refuse(&["--focus", "re:."], HOSTILE).contains('\x1b'));
+    assert!(!refuse(&["peek", "re:."], HOSTILE).contains('\x1b'));
 }
 
 #[test]

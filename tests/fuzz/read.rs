@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use calldot::{
-    CallGraph, Detail, Engine, Filters, Flame, FlameOrder, GraphOptions, Picture, PictureOptions,
+    CallGraph, Detail, Engine, Filters, Flame, FlameOrder, GraphOptions, Picture, PictureOptions, Query,
     ReadOptions, Study,
 };
 
@@ -19,19 +19,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     // The length picks the options, so that every sample file is a valid seed.
     let choice = |bit: u32| bytes.len() >> bit & 1 == 1;
-    let detail = Detail {
-        keep_recursion: choice(0),
-        threads: choice(1),
-        timeline: choice(1),
-        spread: true,
-        ..Detail::default()
-    };
-    let options =
-        ReadOptions { format: FORMAT.clone(), detail, threads: 1.try_into().ok(), ..ReadOptions::default() };
+    let detail = if choice(1) { Detail::default() } else { Query::default().detail() };
+    let (format, threads) = (FORMAT.clone(), 1.try_into().ok());
+    let options = ReadOptions { format, keep_recursion: choice(0), detail, threads, ..ReadOptions::default() };
     let Ok(profile) = options.read("fuzz", bytes) else { return };
 
     let mut filters = Filters::default();
-    if let Ok(study) = Study::new(profile.clone(), None, &filters) {
+    if let Ok(study) = Study::new(&profile, None, &filters) {
         let graph = CallGraph::new(&study, &GraphOptions::default());
         let picture = Picture::new(&graph, &PictureOptions::default());
         std::hint::black_box((
@@ -54,7 +48,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let base = choice(4)
         .then(|| options.read("base", &bytes[..bytes.len() / 2]).unwrap_or_else(|_| profile.clone()));
-    if let Ok(study) = Study::new(profile, base, &filters) {
+    if let Ok(study) = Study::new(profile, base.as_ref(), &filters) {
         std::hint::black_box(
             CallGraph::new(&study, &GraphOptions { max_nodes: Some(3), ..GraphOptions::default() }).to_json(),
         );

@@ -3,12 +3,11 @@
 use clap::{Args, ValueEnum};
 
 use super::Common;
-use crate::cli::args::one_metric;
 use crate::cli::error::Error;
 use crate::cli::output::Format;
 use crate::profile::{Detail, Metric, MetricError};
 use crate::render::report::Report;
-use crate::transform::{FilterError, Pattern, Study};
+use crate::transform::Study;
 use crate::view::Costs;
 use crate::view::diff::Diff;
 use crate::view::path::critical_path;
@@ -57,8 +56,8 @@ impl Rows {
 
 /// The shown metric, then those that `names` lists. `all` stands for every one that both sides have.
 fn metrics<'a>(study: &'a Study, names: &[String], threshold: f64) -> Result<Vec<Costs<'a>>, Error> {
-    let about = study.profile().about();
-    let mut indexes = indexmap::IndexSet::from([about.metric]);
+    let about = study.side();
+    let mut indexes = indexmap::IndexSet::from([about.shown]);
     for name in names {
         let found = Metric::find(&about.metrics, name).filter(|&index| study.columns_of(index).is_some());
         match found {
@@ -72,7 +71,7 @@ fn metrics<'a>(study: &'a Study, names: &[String], threshold: f64) -> Result<Vec
             }
         }
     }
-    let floor = |index: usize| if index == about.metric { threshold } else { 0.0 };
+    let floor = |index: usize| if index == about.shown { threshold } else { 0.0 };
     Ok(indexes
         .into_iter()
         .filter_map(|index| Some(Costs::in_columns(study, study.columns_of(index)?, floor(index))))
@@ -103,15 +102,18 @@ pub(in crate::cli) struct TopCommand {
 
 impl TopCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self
-            .common
-            .study(&TABLE_FORMATS, Detail { one_metric: self.metrics.is_empty(), ..Detail::default() })?;
+        let (format, study) = self.common.study(
+            &TABLE_FORMATS,
+            Detail { all_metrics: !self.metrics.is_empty(), ..self.common.shared.detail() },
+        )?;
+        let study = &study.with_all_metrics();
         let threshold =
             if self.rows.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
         let metrics = metrics(study, &self.metrics, threshold)?;
         let mut functions = metrics[0].reaching(metrics[0].functions(), threshold);
         metrics[0].sort(&mut functions, self.sort.into());
-        self.rows.limit(&mut functions, self.common.shared.threshold.is_none().then_some(DEFAULT_ROWS));
+        self.rows
+            .limit(&mut functions, self.common.shared.question.threshold.is_none().then_some(DEFAULT_ROWS));
         self.common.write(format, &Report::functions(&metrics, &functions, metrics[0].functions().count()))
     }
 }
@@ -138,16 +140,8 @@ pub(in crate::cli) struct FindCommand {
 
 impl FindCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
-        let (pattern, present) = (Pattern::new(&self.text)?, study.present());
-        let found = pattern.search(present.iter().copied(), false);
-        if found.is_empty() {
-            return Err(FilterError::NoMatch {
-                text: self.text.clone(),
-                near: pattern.near_names(present.into_iter()),
-            }
-            .into());
-        }
+        let (format, study) = self.common.study(&TABLE_FORMATS, self.common.shared.detail())?;
+        let found = study.search(&self.text)?;
         let costs = Costs::new(study, 0.0);
         let mut found = costs.reaching(found, self.common.given_threshold());
         costs.sort(&mut found, self.sort.into());
@@ -172,7 +166,7 @@ pub(in crate::cli) struct PathCommand {
 
 impl PathCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, one_metric())?;
+        let (format, study) = self.common.study(&TABLE_FORMATS, self.common.shared.detail())?;
         let (threshold, costs) = (self.common.threshold(), Costs::new(study, self.common.threshold()));
         let steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
         self.common.write(format, &Report::path(&costs, &steps))
@@ -206,7 +200,9 @@ pub(in crate::cli) struct PeekCommand {
 
 impl PeekCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, Detail::default())?;
+        let (format, study) =
+            self.common.study(&TABLE_FORMATS, Detail { all_metrics: true, ..self.common.shared.detail() })?;
+        let study = &study.with_all_metrics();
         let (function, metrics) = (study.find_function(&self.function)?, metrics(study, &self.metrics, 0.0)?);
         let mut peek = Peek::new(&metrics, function, self.common.given_threshold());
         self.rows.limit(&mut peek.callers, None);

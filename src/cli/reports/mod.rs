@@ -7,10 +7,10 @@ use clap::Args;
 pub(super) use functions::{FindCommand, PathCommand, PeekCommand, TopCommand};
 pub(super) use tree::TreeCommand;
 
-use super::args::{Profiles, Shared};
 use super::error::Error;
 use super::output::Format;
-use crate::profile::Detail;
+use super::shared::{Profiles, Shared};
+use crate::profile::{Detail, Keys};
 use crate::render::report::Report;
 use crate::render::terminal::Terminal;
 use crate::transform::Study;
@@ -32,18 +32,18 @@ struct Common {
 impl Common {
     fn study(&self, formats: &[Format], detail: Detail) -> Result<(Format, &'static Study), Error> {
         let format = self.shared.output.choose(formats)?;
-        // The process ends soon, and freeing a large profile takes longer than reporting on it.
-        Ok((format, Box::leak(Box::new(self.shared.study(&self.profiles.paths, detail)?))))
+        Ok((format, self.shared.study(&self.profiles.paths, detail)?))
     }
 
     /// The threshold as a share, with its usual default.
     fn threshold(&self) -> f64 {
-        GraphOptions { threshold: self.shared.threshold, ..GraphOptions::default() }.threshold() / 100.0
+        GraphOptions { threshold: self.shared.question.threshold, ..GraphOptions::default() }.threshold()
+            / 100.0
     }
 
     /// The threshold as a share, for reports that show everything by default.
     fn given_threshold(&self) -> f64 {
-        self.shared.threshold.unwrap_or(0.0) / 100.0
+        self.shared.question.threshold.unwrap_or(0.0) / 100.0
     }
 
     fn terminal(&self) -> Terminal {
@@ -79,9 +79,17 @@ pub(super) struct InfoCommand {
 
 impl InfoCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self
-            .common
-            .study(&[Format::Text, Format::Json], Detail { threads: true, ..Detail::default() })?;
+        // Each run's total is known anyway, but not what a choice of samples leaves of it.
+        let filters = self.common.shared.question.query().filters;
+        let keys = match filters.conditions.is_empty() && filters.time.is_none() {
+            true => Keys { of_samples: true, ..self.common.shared.detail().keys },
+            false => Keys::all(),
+        };
+        let (format, study) = self.common.study(
+            &[Format::Text, Format::Json],
+            Detail { keys, all_metrics: true, ..self.common.shared.detail() },
+        )?;
+        let study = &study.with_all_metrics();
         self.common.write(format, &Report::info(&Costs::new(study, 1.0), format == Format::Json))
     }
 }

@@ -3,11 +3,11 @@
 use clap::{Args, ValueEnum};
 
 use super::Common;
-use crate::cli::args::one_metric;
 use crate::cli::error::Error;
 use crate::cli::output::Format;
 use crate::render::report::{Chains, TreeMode};
-use crate::view::tree::CallTree;
+use crate::view::flame::FlameError;
+use crate::view::tree::{CallTree, Kinds};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Mode {
@@ -42,12 +42,13 @@ pub(in crate::cli) struct TreeCommand {
 
 impl TreeCommand {
     pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&[Format::Text, Format::Json], one_metric())?;
+        let (format, study) =
+            self.common.study(&[Format::Text, Format::Json], self.common.shared.detail())?;
         let threshold = self.common.threshold();
         let tree = if self.callers {
-            CallTree::of_callers(study, threshold).map_err(|error| Error::Other(error.to_string()))?
+            CallTree::of_callers(study, threshold, Kinds::Merged).map_err(FlameError::from)?
         } else {
-            CallTree::new(study, threshold)
+            CallTree::new(study, threshold, Kinds::Merged)
         };
         let mode = match self.mode {
             Mode::Graph => TreeMode::Graph,

@@ -5,7 +5,7 @@ use crate::input::chunks::{Lines, before_last};
 use crate::input::detect::Head;
 use crate::input::scan::{Cache, integer, is_digits, split_once, symbol, without_offset};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, FunctionId, Metric};
+use crate::profile::{Builder, ContextId, FrameId, Metric};
 
 fn is_count(line: &[u8]) -> bool {
     is_digits(line.trim_ascii_start())
@@ -34,18 +34,17 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     Ok(builder)
 }
 
-fn parse(builder: &mut Builder, functions: &mut Cache<FunctionId>, lines: &mut Lines) {
+fn parse(builder: &mut Builder, functions: &mut Cache<FrameId>, lines: &mut Lines) {
     let mut frames: Vec<&[u8]> = Vec::new();
     // A stack of both kernel and user frames has a blank line between them, so only a count ends one.
     while let Some(line) = lines.next() {
         let content = line.trim_ascii_start();
         if let Some(count) = integer(content) {
-            let mut context =
-                if frames.is_empty() { builder.stack(ContextId::OUTSIDE, []) } else { ContextId::OUTSIDE };
+            let mut context = if frames.is_empty() { builder.stack([]) } else { ContextId::OUTSIDE };
             for frame in frames.drain(..).rev() {
                 //     libc.so.1`malloc+0x2e
                 let (module, name) = split_once(frame, b"`").unwrap_or((b"", frame));
-                let function = functions.get(frame, || builder.function(symbol(name).in_module(module)));
+                let function = functions.get(frame, || builder.frame(symbol(name).in_module(module)));
                 context = builder.child(context, function);
             }
             builder.add(context, 0, count as f64);

@@ -100,7 +100,7 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     if memchr::memmem::find(&bytes, b"no time accumulated").is_some() {
         builder.warn("the program ended before gprof's first tick, so every time is 0");
         if builder.is_empty() {
-            builder.stack(ContextId::OUTSIDE, []);
+            builder.stack([]);
         }
     }
     Ok(builder)
@@ -112,7 +112,7 @@ fn read_flat(lines: Lines, builder: &mut Builder) {
     for (times, rest) in rows.map(leading_times).take_while(|(times, _)| times.len() == 3) {
         let (word, later) = first_word(rest);
         let calls = integer(word);
-        let function = builder.function(symbol(if calls.is_some() { leading_times(later).1 } else { rest }));
+        let function = builder.frame(symbol(if calls.is_some() { leading_times(later).1 } else { rest }));
         let context = builder.child(ContextId::OUTSIDE, function);
         builder.add(context, 0, times[2]);
         builder.add_calls(context, calls.unwrap_or(0) as f64);
@@ -191,8 +191,8 @@ fn add_entries(builder: &mut Builder, entries: &BTreeMap<u64, Entry>) {
     {
         contexts.entry(row.index).or_insert_with(|| {
             let namesakes = *seen.entry(row.name).and_modify(|count| *count += 1).or_default();
-            let function = builder
-                .function(Function { column: (namesakes > 0).then_some(namesakes), ..symbol(row.name) });
+            let function =
+                builder.frame(Function { column: (namesakes > 0).then_some(namesakes), ..symbol(row.name) });
             builder.shared(function, 0)
         });
     }

@@ -6,7 +6,7 @@ use super::tracer::Tracer;
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::source::Source;
-use crate::profile::{Builder, Function, FunctionId, Metric, Site, Unit};
+use crate::profile::{Builder, ContextId, FrameId, Function, Metric, Site, Unit, key};
 
 /// These write a frame for each line that ran. Others give the line on which a function is defined.
 const FRAME_PER_LINE: [&str; 3] = ["py-spy", "rbspy", "austin"];
@@ -37,6 +37,7 @@ struct Frame {
 struct Thread {
     name: Option<String>,
     unit: String,
+    start_value: f64,
     end_value: f64,
     /// Frame indexes, root first.
     samples: Vec<Vec<u32>>,
@@ -78,9 +79,9 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let mut intern = |frame: Frame| {
         let function =
             Function::named(frame.name.unwrap_or_default()).in_file(frame.file.unwrap_or_default());
-        builder.function(Function { line: position(frame.line), column: position(frame.col), ..function })
+        builder.frame(Function { line: position(frame.line), column: position(frame.col), ..function })
     };
-    let functions: Vec<FunctionId> = document.shared.frames.into_iter().map(&mut intern).collect();
+    let functions: Vec<FrameId> = document.shared.frames.into_iter().map(&mut intern).collect();
     let function = |index: u32| {
         functions
             .get(index as usize)
@@ -105,7 +106,11 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
         });
         let samples = counts_samples.then(|| builder.metric(Metric::samples()));
         let scaled = |value: f64| if unit == Unit::Nanoseconds { (value * scale).round() } else { value };
-        let root = builder.thread(thread.name.clone().unwrap_or_else(|| format!("profile {number}")));
+        let labels = builder
+            .labels([(key::THREAD, thread.name.clone().unwrap_or_else(|| format!("profile {number}")))]);
+        builder.set_labels(labels);
+        let is_time = unit == Unit::Nanoseconds;
+        let mut now = scaled(thread.start_value);
         if thread.samples.len() != thread.weights.len() {
             return Err(Fault::Broken(format!(
                 "profile {number} has {} samples but {} weights",
@@ -114,16 +119,22 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
             )));
         }
         for (stack, &weight) in thread.samples.iter().zip(&thread.weights) {
-            let mut context = if stack.is_empty() { builder.stack(root, []) } else { root };
+            let mut context = if stack.is_empty() { builder.stack([]) } else { ContextId::OUTSIDE };
             for &frame in stack {
                 context = builder.child(context, function(frame)?);
                 context = builder.enter_site(context, || Site::at_line(lines[frame as usize]? as u32));
             }
+            if is_time {
+                builder.set_time(now);
+                now += scaled(weight);
+            }
             builder.add(context, metric, scaled(weight));
-            samples.into_iter().for_each(|samples| builder.add(context, samples, 1.0));
+            if let Some(samples) = samples {
+                builder.add(context, samples, 1.0);
+            }
         }
         let origin = thread.events.first().map_or(0.0, |event| event.at);
-        let mut tracer = Tracer::new(root, metric);
+        let mut tracer = Tracer::new(metric, is_time.then(|| scaled(origin)));
         for event in &thread.events {
             match event.kind {
                 Change::Open => {

@@ -15,7 +15,7 @@ use crate::input::detect::Head;
 use crate::input::json::Number;
 use crate::input::scan::Cache;
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, FunctionId, Metric};
+use crate::profile::{Builder, FrameId, Function, Metric, key};
 
 /// Times are in microseconds. Ids may be numbers or strings.
 #[derive(Deserialize, Default)]
@@ -96,16 +96,19 @@ fn read_events(source: &mut Source, prefers_samples: bool) -> Result<Builder, Fa
     };
 
     let names = thread_names(&events)?;
-    let thread = |builder: &mut Builder, (pid, tid): Ids| {
+    let enter_thread = |builder: &mut Builder, (pid, tid): Ids| {
         let known = [(pid, ""), (pid, tid)].into_iter().filter_map(|ids| names.get(&ids).cloned());
-        builder.thread(known.chain([format!("({pid}/{tid})")]).collect::<Vec<_>>().join(" "))
+        let thread = known.chain([format!("({pid}/{tid})")]).collect::<Vec<_>>().join(" ");
+        let process = names.get(&(pid, "")).map_or(pid.into(), |name| format!("{name} ({pid})"));
+        let labels = builder.labels([(key::THREAD, thread), (key::PROCESS, process)]);
+        builder.set_labels(labels);
     };
     let profiles = if prefers_samples { embedded_profiles(&events)? } else { Vec::new() };
     if !profiles.is_empty() {
         let mut builder = source.builder(v8::metrics());
         for (ids, profile) in profiles {
-            let thread = thread(&mut builder, ids);
-            profile.add_to(&mut builder, thread)?;
+            enter_thread(&mut builder, ids);
+            profile.add_to(&mut builder)?;
         }
         if events.iter().any(is_span) {
             builder.warn("this shows its JavaScript samples; its spans cover the same time, and `--from trace-spans` shows those");
@@ -120,9 +123,9 @@ fn read_events(source: &mut Source, prefers_samples: bool) -> Result<Builder, Fa
         .for_each(|event| threads.entry(event.thread()).or_default().push(event));
     let (mut builder, mut functions) = (source.builder([Metric::wall()]), Cache::default());
     for (ids, events) in threads {
-        let thread = thread(&mut builder, ids);
-        let spans = spans(events, &mut builder);
-        nest(&mut builder, &mut functions, thread, spans);
+        enter_thread(&mut builder, ids);
+        let (spans, origin) = spans(events, &mut builder);
+        nest(&mut builder, &mut functions, origin, spans);
     }
     Ok(builder)
 }
@@ -164,6 +167,7 @@ fn embedded_profiles<'a>(events: &[Event<'a>]) -> Result<Vec<(Ids<'a>, CpuProfil
         // Chunks are written by the sampling thread.
         if event.name == "Profile" {
             *thread = event.thread();
+            profile.start_time = event.ts.0.unwrap_or(0.0);
         }
         let data = event.arguments()?.data;
         profile.nodes.extend(data.cpu_profile.nodes);
@@ -180,7 +184,8 @@ struct Span<'a> {
     end: f64,
 }
 
-fn spans<'a>(mut events: Vec<&'a Event>, builder: &mut Builder) -> Vec<Span<'a>> {
+/// Also returns the time of the first event, in nanoseconds.
+fn spans<'a>(mut events: Vec<&'a Event>, builder: &mut Builder) -> (Vec<Span<'a>>, f64) {
     let time = |event: &Event| event.ts.0.unwrap_or(0.0);
     events.sort_by(|a, b| time(a).total_cmp(&time(b)));
     let origin = events.first().map_or(0.0, |event| time(event));
@@ -200,17 +205,17 @@ fn spans<'a>(mut events: Vec<&'a Event>, builder: &mut Builder) -> Vec<Span<'a>>
         builder.warn("some spans never end, so they last until their thread's last event");
     }
     open.into_iter().for_each(|index| spans[index].end = last);
-    spans
+    (spans, (origin * 1e3).round())
 }
 
-fn nest(builder: &mut Builder, functions: &mut Cache<FunctionId>, thread: ContextId, mut spans: Vec<Span>) {
+fn nest(builder: &mut Builder, functions: &mut Cache<FrameId>, origin: f64, mut spans: Vec<Span>) {
     spans.sort_by(|a, b| a.start.total_cmp(&b.start).then(b.end.total_cmp(&a.end)));
-    let (mut tracer, mut ends) = (Tracer::new(thread, 0), Vec::new());
+    let (mut tracer, mut ends) = (Tracer::new(0, Some(origin)), Vec::new());
     for span in spans {
         while let Some(end) = ends.pop_if(|end| *end <= span.start) {
             tracer.leave(builder, end);
         }
-        let function = functions.get(span.name.as_bytes(), || builder.function(Function::named(span.name)));
+        let function = functions.get(span.name.as_bytes(), || builder.frame(Function::named(span.name)));
         let context = tracer.enter(builder, function, span.start);
         builder.add_calls(context, 1.0);
         ends.push(span.end);

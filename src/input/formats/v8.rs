@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, Metric, Site};
+use crate::profile::{Builder, ContextId, Function, Metric, Origin, Site};
 
 /// Times are in microseconds.
 #[derive(Deserialize, Default)]
@@ -82,7 +82,7 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let mut profile: CpuProfile = serde_json::from_str(&source.text()?)?;
     profile.modernise();
     let mut builder = source.builder(metrics());
-    profile.add_to(&mut builder, ContextId::OUTSIDE)?;
+    profile.add_to(&mut builder)?;
     Ok(builder)
 }
 
@@ -91,10 +91,15 @@ impl CallFrame {
         let from_one =
             |number: Option<i64>| u32::try_from(number?).ok().map(|number| number.saturating_add(1));
         let file = self.url.strip_prefix("file://").unwrap_or(&self.url);
-        Function {
+        let function = Function {
             line: from_one(self.line_number),
             column: from_one(self.column_number),
             ..Function::named(&self.function_name).in_file(file)
+        };
+        if function.name == "(idle)" {
+            function.with_origin(Origin::Idle)
+        } else {
+            function.built_in_unless_in_file()
         }
     }
 }
@@ -119,8 +124,8 @@ impl CpuProfile {
             self.timestamps.iter().map(|&time| time - std::mem::replace(&mut last, time)).collect();
     }
 
-    /// The context of each node, by id. `(root)` is no function, so it is `thread`.
-    fn contexts(&self, builder: &mut Builder, thread: ContextId) -> Result<HashMap<i64, ContextId>, Fault> {
+    /// The context of each node, by id. `(root)` is no function, so it is the outside.
+    fn contexts(&self, builder: &mut Builder) -> Result<HashMap<i64, ContextId>, Fault> {
         let nodes: HashMap<i64, &Node> = self.nodes.iter().map(|node| (node.id, node)).collect();
         let listed = self.nodes.iter().flat_map(|node| node.children.iter().map(|&child| (child, node.id)));
         let parents: HashMap<i64, i64> =
@@ -136,10 +141,10 @@ impl CpuProfile {
                 chain.push(*nodes.get(&id).ok_or_else(|| missing(id))?);
                 next = parents.get(&id).copied();
             }
-            let mut context = next.map_or(thread, |id| contexts[&id]);
+            let mut context = next.map_or(ContextId::OUTSIDE, |id| contexts[&id]);
             while let Some(node) = chain.pop() {
-                if context != thread || node.call_frame.function_name != "(root)" {
-                    let function = builder.function(node.call_frame.function());
+                if context != ContextId::OUTSIDE || node.call_frame.function_name != "(root)" {
+                    let function = builder.frame(node.call_frame.function());
                     context = builder.child(context, function);
                 }
                 contexts.insert(node.id, context);
@@ -168,12 +173,15 @@ impl CpuProfile {
     }
 
     /// Adds the samples to a builder that has [`metrics`].
-    pub fn add_to(&self, builder: &mut Builder, thread: ContextId) -> Result<(), Fault> {
-        let contexts = self.contexts(builder, thread)?;
+    pub fn add_to(&self, builder: &mut Builder) -> Result<(), Fault> {
+        let contexts = self.contexts(builder)?;
         let line_shares = self.line_shares(builder, &contexts);
-        let mut add = |id: i64, micros: f64, samples: f64| {
+        let mut add = |id: i64, start: Option<f64>, micros: f64, samples: f64| {
             let context = *contexts.get(&id).ok_or_else(|| missing(id))?;
-            let context = if context == thread { builder.stack(thread, []) } else { context };
+            let context = builder.or_no_stack(context);
+            if let Some(start) = start {
+                builder.set_time((start * 1e3).round());
+            }
             for &(context, share) in line_shares.get(&id).map_or(&[(context, 1.0)][..], Vec::as_slice) {
                 builder.add(context, 0, (micros * 1e3).round() * share);
                 builder.add(context, 1, samples * share);
@@ -188,7 +196,7 @@ impl CpuProfile {
                 .nodes
                 .iter()
                 .filter(|node| node.hit_count > 0.0)
-                .try_for_each(|node| add(node.id, node.hit_count * interval, node.hit_count));
+                .try_for_each(|node| add(node.id, None, node.hit_count * interval, node.hit_count));
             builder.forget_timeline();
             return added;
         }
@@ -209,7 +217,10 @@ impl CpuProfile {
         let (first, last) = (samples[0].0, samples[samples.len() - 1].0);
         let end = duration.unwrap_or(last + (last - first) / (samples.len() as f64 - 1.0).max(1.0)).max(last);
         let ends = samples.iter().skip(1).map(|&(time, _)| time).chain([end]);
-        samples.iter().zip(ends).try_for_each(|(&(start, id), end)| add(id, end - start, 1.0))
+        samples
+            .iter()
+            .zip(ends)
+            .try_for_each(|(&(start, id), end)| add(id, Some(self.start_time + start), end - start, 1.0))
     }
 }
 

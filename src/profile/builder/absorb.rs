@@ -2,40 +2,58 @@
 
 use std::ops::Range;
 
-use super::{Builder, Entry, FIRST_LEVEL, add_at};
-use crate::profile::{ContextId, FunctionId, Moment, Reentry};
+use super::Builder;
+use super::sample_table::Sample;
+use super::skeleton::{Frame, Place};
+use crate::profile::function::{intern, merge_notes};
+use crate::profile::{ContextId, FrameId, FunctionId, Labels, LabelsId, LinkId, Reentry};
 
 /// How far a builder had come at some time.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mark {
     functions: usize,
+    frames: usize,
     contexts: usize,
     metrics: usize,
-    moments: usize,
+    labels: usize,
+    samples: usize,
 }
 
 /// Where another builder's rows went.
 #[derive(Default)]
-pub(crate) struct Translation {
-    pub functions: Vec<FunctionId>,
-    contexts: Vec<ContextId>,
+struct Translation {
+    done: Mark,
+    functions: Vec<FunctionId>,
+    frames: Vec<FrameId>,
+    contexts: Vec<u32>,
+    labels: Vec<LabelsId>,
     /// Pairs of a column there and a column here.
-    pub columns: Vec<(usize, usize)>,
+    columns: Vec<(usize, usize)>,
 }
 
 impl Translation {
     fn context(&self, id: ContextId) -> ContextId {
-        if id.0 >= FIRST_LEVEL { id } else { self.contexts[id] }
+        if id == ContextId::OUTSIDE { id } else { ContextId(self.contexts[id]) }
     }
 }
 
 impl Builder {
-    pub fn mark(&self) -> Mark {
+    /// Ends a chunk.
+    pub fn mark(&mut self) -> Mark {
+        if let Some(samples) = &mut self.samples {
+            samples.seal();
+        }
+        self.extent()
+    }
+
+    fn extent(&self) -> Mark {
         Mark {
             functions: self.functions.len(),
-            contexts: self.entries.len(),
+            frames: self.skeleton.frames.len(),
+            contexts: self.skeleton.entries.len(),
             metrics: self.metrics.len(),
-            moments: self.timeline.len(),
+            labels: self.dimensions.labels.len(),
+            samples: self.samples.as_ref().map_or(0, |samples| samples.at_contexts.len()),
         }
     }
 
@@ -47,81 +65,147 @@ impl Builder {
             return workers.remove(0);
         }
         let mut joined = Builder::new(workers[0].detail.clone(), []);
-        joined.entries.reserve(workers.iter().map(|worker| worker.entries.len()).sum());
-        joined
-            .later_children
-            .reserve(workers.iter().map(|worker| worker.later_children.len()).max().unwrap_or(0));
-        workers.iter_mut().for_each(|worker| worker.later_children = Default::default());
-        let mut progress: Vec<(Mark, Translation)> = workers.iter().map(|_| Default::default()).collect();
+        joined.skeleton.reserve_for(workers.iter().map(|worker| &worker.skeleton));
+        let in_order = workers.iter().all(Builder::is_in_order);
+        if !in_order {
+            joined.forget_timeline();
+        }
+        if workers.iter().any(|worker| worker.samples.is_some()) {
+            joined.start_samples();
+        }
+        for worker in &mut workers {
+            worker.skeleton.close();
+        }
+        let mut translations: Vec<Translation> = workers.iter().map(|_| Translation::default()).collect();
         for (index, mark) in chunks {
-            let (worker, (done, translation)) = (&workers[index], &mut progress[index]);
+            let (worker, translation) = (&workers[index], &mut translations[index]);
+            let done = translation.done;
             for column in done.metrics..mark.metrics {
                 translation.columns.push((column, joined.metric(worker.metrics[column].clone())));
             }
             for function in &worker.functions.as_slice()[done.functions..mark.functions] {
                 let known = joined.functions.get_index_of(function).map(FunctionId::new);
-                translation.functions.push(known.unwrap_or_else(|| joined.function(function.clone())));
+                translation
+                    .functions
+                    .push(known.unwrap_or_else(|| intern(&mut joined.functions, function.clone())));
             }
-            joined.absorb_contexts(&worker.entries[done.contexts..mark.contexts], translation);
-            joined.absorb_timeline(worker, done.moments..mark.moments, translation);
-            *done = mark;
+            joined.absorb_skeleton(worker, mark, 0, translation);
+            if in_order {
+                joined.absorb_samples(worker, done.samples..mark.samples, translation);
+            }
+            translation.done = mark;
         }
-        workers.iter_mut().for_each(|worker| worker.entries = Vec::new());
-        for (worker, (_, translation)) in workers.into_iter().zip(progress) {
-            joined.absorb_costs(&worker, &translation);
+        for (worker, translation) in workers.into_iter().zip(translations) {
+            joined.absorb_costs(&worker, &translation, !in_order);
             joined.counts_calls |= worker.counts_calls;
-            joined.differential |= worker.differential;
-            worker.warnings.into_iter().for_each(|warning| joined.warn(warning));
+            joined.dimensions.run_labels.extend(worker.dimensions.run_labels);
+            for warning in worker.warnings {
+                joined.warn(warning);
+            }
         }
         joined
     }
 
-    /// Adds all of `other`, whose functions and columns `translation` already places.
-    pub(in crate::profile) fn absorb(&mut self, other: &Builder, mut translation: Translation) {
-        self.absorb_contexts(&other.entries, &mut translation);
-        self.absorb_timeline(other, 0..other.timeline.len(), &translation);
-        self.absorb_costs(other, &translation);
+    /// Adds all of `other` as the run with this index. `functions` places its functions, and each of
+    /// `columns` is one there and one here.
+    pub(in crate::profile) fn absorb_run(
+        &mut self,
+        other: &Builder,
+        run: usize,
+        functions: Vec<FunctionId>,
+        columns: Vec<(usize, usize)>,
+    ) {
+        if !other.is_in_order() {
+            self.forget_timeline();
+        }
+        if run > 0 || other.samples.is_some() {
+            self.start_samples();
+        }
+        let mut translation = Translation { functions, columns, ..Translation::default() };
+        self.absorb_skeleton(other, other.extent(), run, &mut translation);
+        self.absorb_costs(other, &translation, true);
     }
 
-    fn absorb_contexts(&mut self, entries: &[Entry], translation: &mut Translation) {
-        for entry in entries {
-            let known = self.entries.len();
-            let id = self.child(translation.context(entry.parent), translation.functions[entry.function]);
-            let agrees = id.index() >= known || self.entries[id].reentry == entry.reentry;
-            self.entries[id].reentry = if agrees { entry.reentry } else { Reentry::Unknown };
-            translation.contexts.push(id);
+    fn is_in_order(&self) -> bool {
+        self.samples.as_ref().is_some_and(|samples| samples.in_order)
+    }
+
+    /// Adds the frames, contexts and labels that `other` had at `mark`.
+    fn absorb_skeleton(&mut self, other: &Builder, mark: Mark, run: usize, translation: &mut Translation) {
+        let done = translation.done;
+        for frame in &other.skeleton.frames.as_slice()[done.frames..mark.frames] {
+            let site = frame.site.map(|site| self.sites.intern(other.sites.recorded[site.index()].clone()));
+            let function = translation.functions[frame.function];
+            translation.frames.push(self.skeleton.frame(Frame { function, site, ..*frame }));
+        }
+        for original in (done.contexts..mark.contexts).map(ContextId::new) {
+            let (entry, known) = (other.skeleton.entries[original], self.skeleton.entries.len());
+            let frame = translation.frames[entry.frame];
+            let id = match entry.place {
+                Place::Below(parent) => self.child(translation.context(parent), frame),
+                Place::Shared(level) => self.shared(frame, level),
+            };
+            let reentry = other.skeleton.reentry(original);
+            let agrees = id.index() >= known || self.skeleton.reentry(id) == reentry;
+            self.skeleton.set_reentry(id, if agrees { reentry } else { Reentry::Unknown });
+            translation.contexts.push(id.0);
+        }
+        for labels in &other.dimensions.labels.as_slice()[done.labels..mark.labels] {
+            translation.labels.push(self.dimensions.intern(Labels { run, ..labels.clone() }));
         }
     }
 
-    fn absorb_timeline(&mut self, other: &Builder, moments: Range<usize>, translation: &Translation) {
-        self.timeline.extend(other.timeline[moments].iter().filter_map(|moment| {
-            let &(_, metric) =
-                translation.columns.iter().find(|&&(from, _)| from == moment.metric as usize)?;
-            Some(Moment { context: translation.context(moment.context), metric: metric as u32, ..*moment })
-        }));
+    fn absorb_samples(&mut self, other: &Builder, rows: Range<usize>, translation: &Translation) {
+        let (Some(sums), Some(theirs)) = (&mut self.samples, &other.samples) else { return };
+        let has_times = theirs.has_times();
+        for from_row in rows {
+            let Sample { at, labels } = theirs.at_contexts[from_row];
+            let sample = Sample { at: translation.context(at), labels: translation.labels[labels] };
+            let row = sums.context_row(sample, has_times.then(|| theirs.times[from_row]));
+            sums.amounts.add_context(row, &theirs.amounts, from_row, &translation.columns, 1.0);
+        }
     }
 
-    fn absorb_costs(&mut self, other: &Builder, translation: &Translation) {
-        let contexts = self.entries.len();
-        let by_context = |sums: &mut Vec<f64>, costs: &[f64]| {
-            if !costs.is_empty() {
-                sums.resize(contexts, 0.0);
-            }
-            costs.iter().zip(&translation.contexts).for_each(|(&cost, &id)| sums[id] += cost);
+    /// Adds the links and totals, and with `with_samples` the samples.
+    fn absorb_costs(&mut self, other: &Builder, translation: &Translation, with_samples: bool) {
+        for (function, &id) in other.functions.iter().zip(&translation.functions) {
+            merge_notes(&mut self.functions, id, function);
+        }
+        self.dimensions.keys.extend(other.dimensions.keys.iter().cloned());
+        if let Some(span) = other.dimensions.span {
+            self.dimensions.extend_span(span);
+        }
+        let place = |(&(from, to), &estimated): (&(ContextId, ContextId), &bool)| {
+            self.skeleton.link(translation.context(from), translation.context(to), estimated).0
         };
-        by_context(&mut self.calls, &other.calls);
-        let mut links = Vec::with_capacity(other.links.len());
-        for (&(from, to), link) in &other.links {
-            let id = self.link(translation.context(from), translation.context(to));
-            self.links[id.0].calls += link.calls;
-            self.links[id.0].estimated |= link.estimated;
-            links.push(id.0);
+        let links: Vec<u32> = other.skeleton.links.iter().map(place).collect();
+        self.totals.add_all(&other.totals, &translation.contexts, &links, &translation.columns);
+        if with_samples {
+            self.absorb_samples(other, 0..other.extent().samples, translation);
         }
-        for &(from, to) in &translation.columns {
-            let (costs, sums) = (&other.columns[from], &mut self.columns[to]);
-            by_context(&mut sums.own, &costs.own);
-            by_context(&mut sums.outermost, &costs.outermost);
-            costs.flow.iter().zip(&links).for_each(|(&cost, &link)| add_at(&mut sums.flow, link, cost));
+
+        // A worker that was given no chunk has nothing to add.
+        let (Some(sums), Some(&labels)) = (&mut self.samples, translation.labels.first()) else { return };
+        let columns = &translation.columns;
+        if let Some(theirs) = &other.samples {
+            for (from_row, sample) in theirs.at_links.iter().enumerate() {
+                let row = sums.link_row(Sample {
+                    at: LinkId(links[sample.at]),
+                    labels: translation.labels[sample.labels],
+                });
+                sums.amounts.add_link(row, &theirs.amounts, from_row, columns);
+            }
+            return;
+        }
+        for (from_row, &at) in
+            translation.contexts.iter().enumerate().filter(|&(row, _)| other.totals.has_any(row))
+        {
+            let row = sums.context_row(Sample { at: ContextId(at), labels }, None);
+            sums.amounts.add_context(row, &other.totals, from_row, columns, 1.0);
+        }
+        for (from_row, &at) in links.iter().enumerate() {
+            let row = sums.link_row(Sample { at: LinkId(at), labels });
+            sums.amounts.add_link(row, &other.totals, from_row, columns);
         }
     }
 }

@@ -1,156 +1,149 @@
-//! Turning a builder into a balanced profile.
+//! Turning a builder into a profile with balanced flows.
 
-use super::{Builder, Entry};
-use crate::profile::{About, Arc, Context, ContextId, Direction, Moment, Preorder, Profile, Reentry};
+use std::sync::Arc;
+
+use super::skeleton::{Frames, Place};
+use super::{Amounts, Builder, Skeleton};
+use crate::profile::{
+    About, Context, ContextId, Direction, Flows, Link, LinkId, Metric, Profile, Reentry, Run, Samples,
+};
 
 /// Unexplained inflow below this share of a context's cost is the source's rounding.
 const ROUNDING: f64 = 1e-3;
 
 impl Builder {
-    /// As [`Self::finish`], for contexts that were built from the functions of `original`.
-    pub fn finish_like(self, original: &Profile) -> Profile {
-        Profile { functions: original.functions.clone(), ..self.finish(original.about.clone()) }
+    /// For a builder that came from [`Self::for_flows`].
+    pub fn into_flows(mut self) -> Flows {
+        self.skeleton.close();
+        self.skeleton.flows(&self.skeleton.frames, self.metrics, self.totals, self.counts_calls)
     }
 
-    /// Works out the flows of stacks, and gives every context a way in from outside.
-    pub fn finish(self, about: About) -> Profile {
-        let Builder {
-            metrics,
-            differential,
-            functions,
-            entries,
-            mut calls,
-            links,
-            columns,
-            later_children,
-            ..
-        } = self;
-        drop(later_children);
-        let has_stacks = !entries.iter().any(Entry::is_shared);
-        let about = About { metrics, differential, has_stacks, ..about };
-        let mut profile = Profile::empty(about, functions.into_iter().collect());
-        let context = |entry: &Entry| Context {
-            function: entry.function,
-            reentry: entry.reentry,
-            estimated: false,
-            own_estimated: false,
+    pub(in crate::profile) fn into_profile(mut self, about: About, runs: Vec<Run>) -> Profile {
+        self.skeleton.close();
+        if let Some(samples) = &mut self.samples {
+            samples.close();
+        }
+        let flows = self.skeleton.flows(&self.skeleton.frames, self.metrics, self.totals, self.counts_calls);
+        let samples = Samples {
+            labels: self.dimensions.labels.into_iter().collect(),
+            keys: self.dimensions.keys.into_iter().collect(),
+            kept_keys: self.detail.keys,
+            has_kinds: self.detail.kinds,
+            wanted_timeline: self.detail.timeline,
+            duration: self.dimensions.span.map(|span| span.end - span.start),
+            table: self.samples.map(|table| (table, self.skeleton)),
         };
-        profile.contexts = entries.iter().map(context).collect();
-        profile.timeline = if has_stacks { self.timeline } else { Vec::new() };
-
-        let stacked = || ContextId::all(entries.len()).filter(|&id| !entries[id].is_shared());
-        profile.arcs = stacked().map(|to| Arc { from: entries[to].parent, to, estimated: false }).collect();
-        profile.arcs.extend(links.iter().map(|(&(from, to), link)| Arc {
-            from,
-            to,
-            estimated: link.estimated,
-        }));
-        if self.counts_calls {
-            calls.resize(entries.len(), 0.0);
-            profile.calls =
-                Some(stacked().map(|id| calls[id]).chain(links.values().map(|link| link.calls)).collect());
+        Profile {
+            about: Arc::new(about),
+            functions: self.functions.into_iter().collect(),
+            sites: self.sites.recorded.into_iter().collect(),
+            flows: Arc::new(flows),
+            runs: runs.into(),
+            samples: Arc::new(samples),
         }
-
-        let any_measured = entries.iter().any(|entry| entry.reentry == Reentry::Measured);
-        profile.columns = columns;
-        for column in &mut profile.columns {
-            column.own.resize(entries.len(), 0.0);
-            column.outermost.resize(if any_measured { entries.len() } else { 0 }, 0.0);
-            let mut linked = std::mem::take(&mut column.flow);
-            linked.resize(links.len(), 0.0);
-            let mut through = column.own.clone();
-            for (&(from, _), flow) in
-                links.keys().zip(&linked).filter(|((from, _), _)| *from != ContextId::OUTSIDE)
-            {
-                through[from] += flow;
-            }
-            for id in stacked().rev().filter(|&id| entries[id].parent != ContextId::OUTSIDE) {
-                through[entries[id].parent] += through[id];
-            }
-            column.flow =
-                if has_stacks { through } else { stacked().map(|id| through[id]).chain(linked).collect() };
-        }
-        for (metric, column) in profile.about.metrics.iter_mut().zip(&profile.columns) {
-            metric.signed |=
-                if has_stacks { &column.own } else { &column.flow }.iter().any(|&cost| cost < 0.0);
-        }
-        if !has_stacks {
-            add_entries(&mut profile);
-        }
-        profile
     }
 }
 
-/// Adds arcs from outside for the cost that no caller explains, and for contexts that nothing reaches.
-fn add_entries(profile: &mut Profile) {
-    // Some sources do not balance under recursion. Those that name their roots are believed.
-    let names_roots = profile.arcs.iter().any(|arc| arc.caller().is_none());
-    let mut deficits = Vec::new();
-    let mut enters = vec![false; profile.contexts.len()];
-    for (index, column) in profile.columns.iter().enumerate() {
-        let (inflow, mut deficit) = (profile.inflow(index), column.own.clone());
-        for (arc, flow) in profile.arcs.iter().zip(&column.flow) {
-            arc.caller().into_iter().for_each(|caller| deficit[caller] += flow);
+impl Skeleton {
+    /// Works out the flows of stacks, and gives every context a way in from outside.
+    pub fn flows(
+        &self,
+        frames: &Frames,
+        metrics: Vec<Metric>,
+        mut amounts: Amounts,
+        counts_calls: bool,
+    ) -> Flows {
+        let count = self.entries.len();
+        let mut flows = Flows::empty(metrics, true);
+        flows.contexts.reserve_exact(count);
+        flows.links.reserve_exact(count + self.links.len());
+        for (id, entry) in ContextId::all(count).zip(&self.entries) {
+            let frame = frames[entry.frame.index()];
+            let (kind, site, reentry) = (frame.kind, frame.site, self.reentry(id));
+            flows.contexts.push(Context { kind, site, reentry, ..Context::of(frame.function) });
+            match entry.place {
+                Place::Below(from) => flows.links.push(Link { from, to: id, estimated: false }),
+                Place::Shared(_) => flows.has_stacks = false,
+            }
         }
-        for id in profile.context_ids() {
-            deficit[id] -= inflow[id];
-            enters[id] |=
-                !names_roots && !profile.metric_of(index).signed && deficit[id] > ROUNDING * inflow[id].abs();
+        let stack_links = flows.links.len();
+        flows.links.extend(LinkId::all(self.links.len()).map(|id| self.link_at(id)));
+        let (stacked, linked) = flows.links.split_at(stack_links);
+        if counts_calls {
+            amounts.calls.resize(count, 0.0);
+            amounts.link_calls.resize(linked.len(), 0.0);
+            flows.calls =
+                Some(stacked.iter().map(|link| amounts.calls[link.to]).chain(amounts.link_calls).collect());
+        }
+
+        let any_measured = flows.contexts.iter().any(|context| context.reentry == Reentry::Measured);
+        for (column, metric) in amounts.columns.iter_mut().zip(&mut flows.metrics) {
+            column.own.resize(count, 0.0);
+            column.outermost.resize(if any_measured { count } else { 0 }, 0.0);
+            let mut linked_flow = std::mem::take(&mut column.flow);
+            linked_flow.resize(linked.len(), 0.0);
+            let mut through = column.own.clone();
+            for (link, flow) in linked.iter().zip(&linked_flow).filter(|(link, _)| link.caller().is_some()) {
+                through[link.from] += flow;
+            }
+            for link in stacked.iter().rev().filter(|link| link.caller().is_some()) {
+                through[link.from] += through[link.to];
+            }
+            column.flow = match flows.has_stacks {
+                true => through,
+                false => stacked.iter().map(|link| through[link.to]).chain(linked_flow).collect(),
+            };
+            let measured = if flows.has_stacks { &column.own } else { &column.flow };
+            metric.signed |= measured.iter().any(|&cost| cost < 0.0);
+        }
+        flows.columns = amounts.columns;
+        if !flows.has_stacks {
+            add_entries(&mut flows);
+        }
+        flows
+    }
+}
+
+/// Adds links from outside for the cost that no caller explains, and for contexts that nothing reaches.
+fn add_entries(flows: &mut Flows) {
+    // Some sources do not balance under recursion. Those that name their roots are believed.
+    let names_roots = flows.links.iter().any(|link| link.caller().is_none());
+    let called = flows.sum_incoming(flows.links.iter().map(|link| f64::from(link.from != link.to)));
+    let mut enters: Vec<bool> = called.into_iter().map(|callers| callers == 0.0).collect();
+    let mut deficits = Vec::new();
+    for (index, column) in flows.columns.iter().enumerate() {
+        let (inflow, mut deficit) = (flows.inflow(index), flows.outflow(index));
+        let may_enter = !names_roots && !flows.metrics[index].signed;
+        for id in flows.context_ids() {
+            deficit[id] += column.own[id] - inflow[id];
+            enters[id] |= may_enter && deficit[id] > ROUNDING * inflow[id].abs();
         }
         deficits.push(deficit);
     }
-    let called = profile.sum_incoming(profile.arcs.iter().map(|arc| f64::from(arc.from != arc.to)));
-    profile.context_ids().for_each(|id| enters[id] |= called[id] == 0.0);
 
-    let roots = profile.context_ids().filter(|&id| enters[id]).chain([ContextId::OUTSIDE]);
-    let mut reached = profile.reach(Direction::Down, roots, |_| true);
+    let roots = flows.context_ids().filter(|&id| enters[id]).chain([ContextId::OUTSIDE]);
+    let mut reached = flows.reach(Direction::Down, roots, |_| true);
     // What is left are closed cycles. Contexts that an earlier one of them reaches need no entry.
-    for id in profile.context_ids() {
+    for id in flows.context_ids() {
         if !reached[id] && !enters[id] {
             enters[id] = true;
             let mut pending = vec![id];
             while let Some(context) = pending.pop() {
-                let callees = profile.topology().outgoing(context).iter().map(|&arc| profile.arcs[arc].to);
+                let callees = flows.links_from(context).map(|link| flows.links[link].to);
                 pending.extend(callees.filter(|&callee| !std::mem::replace(&mut reached[callee], true)));
             }
         }
     }
 
-    for to in profile.context_ids().filter(|&id| enters[id]) {
-        profile.topology.take();
-        profile.arcs.push(Arc { from: ContextId::OUTSIDE, to, estimated: false });
-        profile.calls.iter_mut().for_each(|calls| calls.push(0.0));
+    for to in flows.context_ids().filter(|&id| enters[id]) {
+        flows.topology.take();
+        flows.links.push(Link { from: ContextId::OUTSIDE, to, estimated: false });
+        if let Some(calls) = &mut flows.calls {
+            calls.push(0.0);
+        }
         for (index, deficit) in deficits.iter().enumerate() {
-            let flow = if profile.metric_of(index).signed { deficit[to] } else { deficit[to].max(0.0) };
-            profile.columns[index].flow.push(flow);
+            let flow = if flows.metrics[index].signed { deficit[to] } else { deficit[to].max(0.0) };
+            flows.columns[index].flow.push(flow);
         }
-    }
-}
-
-impl Profile {
-    /// Joins sibling contexts of one function, as filters leave them in a tree.
-    pub(crate) fn merge_siblings(self) -> Profile {
-        if !self.about.has_stacks || !Preorder::is_tree(self.contexts.len(), &self.arcs) {
-            return self;
-        }
-        let mut builder = Builder::new(Default::default(), self.about.metrics.clone());
-        builder.columns.resize(self.columns.len(), Default::default());
-        let mut merged: Vec<ContextId> = Vec::with_capacity(self.contexts.len());
-        for arc in &self.arcs {
-            let id = builder
-                .child(arc.caller().map_or(arc.from, |from| merged[from]), self.contexts[arc.to].function);
-            self.columns
-                .iter()
-                .enumerate()
-                .for_each(|(index, column)| builder.add(id, index, column.own[arc.to]));
-            self.calls.iter().for_each(|calls| builder.add_calls(id, calls[arc.to]));
-            merged.push(id);
-        }
-        builder.timeline = self
-            .timeline
-            .iter()
-            .map(|moment| Moment { context: merged[moment.context], ..*moment })
-            .collect();
-        builder.finish_like(&self)
     }
 }

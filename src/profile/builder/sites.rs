@@ -1,15 +1,24 @@
-//! Collecting lines and addresses, for the functions that [`super::Detail::sites`] picks.
+//! Collecting lines and addresses, for the functions that [`crate::profile::Detail::sites`] picks.
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 
-use super::Builder;
-use crate::profile::{ContextId, Function, FunctionId, Reentry, Site};
+use super::{Builder, Frame};
+use crate::profile::{ContextId, FrameId, RecordedSite, Reentry, Site, SiteId};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Sites {
+    pub recorded: IndexSet<RecordedSite, RandomState>,
     /// By function, as far as any was asked about.
     wanted: Vec<bool>,
-    interned: HashMap<(FunctionId, Site), FunctionId>,
+    frames: HashMap<(FrameId, Site), FrameId>,
+}
+
+impl Sites {
+    pub fn intern(&mut self, site: RecordedSite) -> SiteId {
+        SiteId::new(self.recorded.insert_full(site).0)
+    }
 }
 
 impl Builder {
@@ -19,13 +28,14 @@ impl Builder {
     }
 
     #[inline]
-    pub fn wants_sites(&mut self, function: FunctionId) -> bool {
+    pub fn wants_sites(&mut self, frame: FrameId) -> bool {
         let Some(filter) = &self.detail.sites else { return false };
-        let wanted = &mut self.sites.wanted;
+        let (Frame { function, site, .. }, wanted) =
+            (self.skeleton.frames[frame.index()], &mut self.sites.wanted);
         while wanted.len() <= function.index() {
             wanted.push(filter.wants(&self.functions[wanted.len()]));
         }
-        wanted[function]
+        wanted[function] && site.is_none()
     }
 
     /// Whether `context`, which may be the outside, is of a function whose sites are wanted.
@@ -33,27 +43,29 @@ impl Builder {
     pub fn wants_sites_in(&mut self, context: ContextId) -> bool {
         self.collects_sites()
             && context != ContextId::OUTSIDE
-            && self.wants_sites(self.entries[context].function)
+            && self.wants_sites(self.skeleton.entries[context].frame)
     }
 
-    /// Interns a site of `owner`.
-    pub fn site(&mut self, owner: FunctionId, site: Site) -> FunctionId {
-        let functions = &mut self.functions;
-        *self.sites.interned.entry((owner, site)).or_insert_with_key(|(_, site)| {
-            let function = Function { site: Some(site.clone().into()), ..functions[owner.index()].clone() };
-            FunctionId::new(functions.insert_full(function).0)
-        })
+    /// The frame of a site in `owner`. Its context must be a child of the owner's.
+    pub fn site(&mut self, owner: FrameId, site: Site) -> FrameId {
+        let key = (owner, site);
+        if let Some(&known) = self.sites.frames.get(&key) {
+            return known;
+        }
+        let frame = self.skeleton.frames[owner.index()];
+        let recorded =
+            RecordedSite { site: key.1.clone(), owner: self.functions[frame.function.index()].clone() };
+        let frame = self.skeleton.frame(Frame { site: Some(self.sites.intern(recorded)), ..frame });
+        *self.sites.frames.entry(key).or_insert(frame)
     }
 
     /// Gives each site the build id of its module, once all have been read.
     pub fn set_build_ids(&mut self, of_module: impl Fn(&str) -> Option<String>) {
-        let with_id = |mut function: Function| {
-            if let Some((site, module)) = function.site.as_mut().zip(function.module.as_deref()) {
-                site.build_id = of_module(module);
-            }
-            function
+        let with_id = |mut recorded: RecordedSite| {
+            recorded.site.build_id = recorded.owner.module.as_deref().and_then(&of_module);
+            recorded
         };
-        self.functions = std::mem::take(&mut self.functions).into_iter().map(with_id).collect();
+        self.sites.recorded = std::mem::take(&mut self.sites.recorded).into_iter().map(with_id).collect();
     }
 
     /// The context that takes the self cost and the callees of `context`: that of the site, if it
@@ -66,9 +78,9 @@ impl Builder {
     #[cold]
     fn enter_wanted_site(&mut self, context: ContextId, site: Option<Site>) -> ContextId {
         let Some(site) = site else { return context };
-        let site = self.site(self.entries[context].function, site);
+        let site = self.site(self.skeleton.entries[context].frame, site);
         let inner = self.child(context, site);
-        if self.entries[context].reentry == Reentry::Never {
+        if self.skeleton.reentry(context) == Reentry::Never {
             self.mark_outermost(inner);
         }
         inner

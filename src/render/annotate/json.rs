@@ -36,7 +36,7 @@ impl Subject<'_> {
 
     fn callees_json(&self, callees: &[Callee]) -> Value {
         let callee = |callee: &Callee| {
-            let mut object = function(self.study.profile().function(callee.function));
+            let mut object = function(self.study.function(callee.function));
             object["calls"] = callee.edge.now.calls.map(exact).into();
             object["estimated"] = callee.edge.now.estimated.into();
             with_costs(object, &[("weight", callee.edge.weight())])

@@ -68,7 +68,7 @@ impl AnnotationStyle {
 
 impl Subject<'_> {
     fn unit(&self) -> Unit {
-        self.study.profile().metric().unit
+        self.study.metric().unit
     }
 
     // self 41 ms 70%, total 43 ms 74%
@@ -90,7 +90,7 @@ impl Subject<'_> {
     }
 
     fn callee_name(&self, callee: &Callee) -> &str {
-        &self.study.profile().function(callee.function).name
+        &self.study.function(callee.function).name
     }
 }
 

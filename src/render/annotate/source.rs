@@ -62,8 +62,8 @@ impl SourceView<'_> {
         if self.sections.iter().any(|section| section.source.is_err() && !section.file.is_empty()) {
             notes.push("Source is quoted only from under the current folder or a --source-dir.".into());
         }
-        if self.subject.study.profile().about.formats.contains(&"xdebug") {
-            notes.push("Xdebug puts all of a function's self cost on one line.".into());
+        if self.subject.lumps_self_cost() {
+            notes.push("This profiler puts all of a function's self cost on one line.".into());
         }
         if self.whole.own.before.is_some() {
             let from =

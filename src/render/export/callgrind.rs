@@ -5,7 +5,7 @@ use std::io::Write;
 use foldhash::HashMap;
 
 use super::{Export, Knows, distinct_names};
-use crate::profile::{ArcId, ContextId, Function, FunctionId, Metric, Profile, Unit};
+use crate::profile::{ContextId, Function, FunctionId, LinkId, Metric, Side, Unit};
 use crate::render::text::printable;
 
 /// Writes `(7) name` the first time, and `(7)` after that.
@@ -43,10 +43,10 @@ fn event(metric: &Metric) -> String {
     }
 }
 
-pub(crate) fn callgrind(profile: &Profile) -> Export {
+pub(crate) fn callgrind(profile: &Side) -> Export {
     let mut warnings = Vec::new();
     // The shown metric comes first, which makes it the default. Readers refuse negative costs.
-    let (shown, metrics) = (profile.about.metric, &profile.about.metrics);
+    let (shown, metrics) = (profile.shown, &profile.metrics);
     let (signed, others): (Vec<usize>, Vec<usize>) =
         (0..metrics.len()).filter(|&index| index != shown).partition(|&index| metrics[index].signed);
     warnings.extend(
@@ -66,14 +66,14 @@ pub(crate) fn callgrind(profile: &Profile) -> Export {
     profile.context_ids().for_each(|id| {
         add((function(id), None), &mut columns.iter().map(|&column| profile.columns[column].own[id]))
     });
-    for (id, arc) in ArcId::all(profile.arcs.len()).zip(&profile.arcs) {
+    for (id, link) in LinkId::all(profile.links.len()).zip(&profile.links) {
         let mut amounts = columns
             .iter()
             .map(|&column| profile.columns[column].flow[id])
             .chain(profile.calls.as_ref().map(|calls| calls[id]));
-        arc.caller()
+        link.caller()
             .into_iter()
-            .for_each(|caller| add((function(caller), Some(function(arc.to))), &mut amounts));
+            .for_each(|caller| add((function(caller), Some(function(link.to))), &mut amounts));
     }
     let mut sums: Vec<_> = sums.into_iter().collect();
     sums.sort_unstable();

@@ -3,13 +3,13 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{Export, Knows, distinct_names, stacks};
-use crate::profile::Profile;
+use crate::profile::Side;
 use crate::render::RenderError;
 use crate::render::units::exact;
 use crate::view::Compared;
-use crate::view::tree::{Branch, CallTree};
+use crate::view::tree::{Branch, CallTree, Kinds};
 
-pub(crate) fn folded(sides: Compared<&Profile>) -> Result<Export, RenderError> {
+pub(crate) fn folded(sides: Compared<&Side>) -> Result<Export, RenderError> {
     let mut warnings = Vec::new();
     let before = sides.before.map(|before| stacks(before, &mut Vec::new())).transpose()?;
     let stacks = Compared { now: stacks(sides.now, &mut warnings)?, before };
@@ -17,7 +17,7 @@ pub(crate) fn folded(sides: Compared<&Profile>) -> Result<Export, RenderError> {
         distinct_names(sides.now, Knows::Nothing).iter().map(|name| name.replace(';', ":")).collect();
     // Where costs can cancel, a branch that costs nothing may still hold some that do.
     let floor = if sides.iter().any(|side| side.metric().signed) { 0.0 } else { f64::MIN_POSITIVE };
-    let branches = CallTree::of_stacks(stacks.map(|side| &**side), floor).branches;
+    let branches = CallTree::of_stacks(stacks.map(|side| &**side), floor, Kinds::Merged).branches;
     Ok(Export { write: Box::new(move |out| write(&branches, &names, out)), warnings })
 }
 

@@ -18,7 +18,7 @@ pub(crate) use xhprof::xhprof;
 
 use super::RenderError;
 use super::text::printable;
-use crate::profile::{Function, MAX_FRAMES, Profile, file_name};
+use crate::profile::{Function, MAX_FRAMES, Side, file_name};
 
 /// A file, and what the user should know of it.
 pub(crate) struct Export {
@@ -35,8 +35,8 @@ impl Export {
 }
 
 /// The profile as a tree of stacks. Estimated ones are announced.
-fn tree<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Cow<'a, Profile> {
-    if !profile.about.has_stacks {
+fn tree<'a>(profile: &'a Side, warnings: &mut Vec<String>) -> Cow<'a, Side> {
+    if !profile.has_stacks {
         warnings.push(
             "the stacks are estimated from caller-to-callee totals; self costs and the total are exact"
                 .into(),
@@ -46,10 +46,10 @@ fn tree<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Cow<'a, Profile
 }
 
 /// As [`tree`], for formats that spell out every stack.
-fn stacks<'a>(profile: &'a Profile, warnings: &mut Vec<String>) -> Result<Cow<'a, Profile>, RenderError> {
+fn stacks<'a>(profile: &'a Side, warnings: &mut Vec<String>) -> Result<Cow<'a, Side>, RenderError> {
     let stacks = tree(profile, warnings);
     match stacks.frames() > MAX_FRAMES {
-        true => Err(RenderError::TooManyFrames("convert to callgrind or xhprof")),
+        true => Err(RenderError::TooManyFrames),
         false => Ok(stacks),
     }
 }
@@ -63,7 +63,7 @@ enum Knows {
 }
 
 /// A name for each function. Those that the format could not tell apart carry their place in it.
-fn distinct_names(profile: &Profile, knows: Knows) -> Vec<String> {
+fn distinct_names(profile: &Side, knows: Knows) -> Vec<String> {
     fn key(function: &Function, knows: Knows) -> impl Hash + Eq {
         let place = (knows >= Knows::FileAndModule).then_some((&function.file, &function.module));
         (&function.name, place, function.line.filter(|_| knows == Knows::LineToo))

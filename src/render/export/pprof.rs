@@ -1,4 +1,4 @@
-//! pprof's protobuf, gzipped, with every metric.
+//! pprof's protobuf, gzipped, with every metric and the samples' labels.
 
 use std::io::Write;
 
@@ -9,47 +9,98 @@ use prost::encoding::encode_varint;
 
 use super::{Export, Knows, distinct_names, stacks};
 use crate::pprof_schema as schema;
-use crate::profile::{FunctionId, Profile};
+use crate::profile::{FunctionId, Label, MAX_FRAMES, Side};
 use crate::render::RenderError;
+use crate::transform::Study;
 
-pub(crate) fn pprof(profile: &Profile) -> Result<Export, RenderError> {
-    let mut warnings = Vec::new();
-    let stacks = stacks(profile, &mut warnings)?;
-    let metrics = profile.about.metrics.len();
-    let mut encoded = tables(&stacks).encode_to_vec();
+/// Each set of labels needs stacks of its own, and estimated ones are too many to repeat more often than this.
+const MOST_ESTIMATED_PARTS: usize = 100;
+/// Go's heap profiles give each sample the size of its objects under this key, which pprof shows only as a number.
+const SIZE_KEY: &str = "bytes";
 
-    // Values are whole numbers. Carrying each rounding over to the next sample keeps the totals.
-    let (mut sample, mut carried, mut rounded) = (schema::Sample::default(), vec![0.0; metrics], false);
-    // The encoded locations of the current stack, back to front, and how many bytes each context's take.
-    let (mut path, mut lengths, mut start) = (Vec::new(), vec![0; stacks.contexts.len()], Vec::new());
-    for &(leaf, _) in stacks.preorder().iter().flat_map(|preorder| &preorder.visits) {
-        let shared = stacks.arcs[leaf.index()].caller().map_or(0, |caller| lengths[caller]);
-        path.truncate(shared);
-        encode_varint(number(stacks.contexts[leaf].function), &mut path);
-        path[shared..].reverse();
-        lengths[leaf] = path.len();
-        if !stacks.has_cost(leaf) {
-            continue;
-        }
-        sample.clear();
-        for (column, carried) in stacks.columns.iter().zip(&mut carried) {
-            let due = column.own[leaf] + *carried;
-            (*carried, rounded) = (due - due.round(), rounded || due.fract() != 0.0);
-            sample.value.push(due.round() as i64);
-        }
-        start.clear();
-        start.push(schema::LOCATIONS_KEY);
-        encode_varint(path.len() as u64, &mut start);
-        encoded.push(schema::SAMPLE_KEY);
-        encode_varint((start.len() + path.len() + sample.encoded_len()) as u64, &mut encoded);
-        encoded.extend(&start);
-        encoded.extend(path.iter().rev());
-        _ = sample.encode(&mut encoded);
+#[derive(Default)]
+struct Strings(IndexSet<String, RandomState>);
+
+impl Strings {
+    fn index(&mut self, text: &str) -> u64 {
+        self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.into()).0) as u64
     }
-    warnings.extend(rounded.then(|| "pprof holds whole numbers, so fractional costs were rounded".into()));
+
+    fn label(&mut self, Label { key, value }: &Label) -> schema::Label {
+        let number = value.parse().ok().filter(|_| key == SIZE_KEY);
+        let text = if number.is_some() { 0 } else { self.index(value) };
+        schema::Label { key: self.index(key), text, number: number.unwrap_or(0) }
+    }
+}
+
+pub(crate) fn pprof(study: &Study) -> Result<Export, RenderError> {
+    let (side, mut warnings) = (study.side(), Vec::new());
+    let mut parts: Vec<(Vec<Label>, Side)> = study.sides_by_labels().collect();
+    if !side.has_stacks && parts.len() > MOST_ESTIMATED_PARTS {
+        warnings.push(format!("without stacks, more than {MOST_ESTIMATED_PARTS} sets of labels cannot be kept, so they were left out"));
+        parts = vec![(Vec::new(), side.clone())];
+    }
+    let mut strings = Strings::default();
+    strings.index("");
+    let mut samples = Samples { carried: vec![0.0; side.metrics.len()], ..Samples::default() };
+    let mut frames = 0;
+    for (labels, part) in &parts {
+        let stacks = stacks(part, &mut warnings)?;
+        frames += stacks.frames();
+        if frames > MAX_FRAMES {
+            return Err(RenderError::TooManyFrames);
+        }
+        samples.add(&stacks, labels.iter().map(|label| strings.label(label)).collect());
+    }
+    warnings.dedup();
+    if samples.are_rounded {
+        warnings.push("pprof holds whole numbers, so fractional costs were rounded".into());
+    }
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    let bytes = packer.write_all(&encoded).and_then(|()| packer.finish()).unwrap_or_default();
-    Ok(Export::holding(bytes, warnings))
+    let pieces = [tables(side, strings).encode_to_vec(), samples.encoded];
+    let bytes = pieces.iter().try_for_each(|piece| packer.write_all(piece)).and_then(|()| packer.finish());
+    Ok(Export::holding(bytes.unwrap_or_default(), warnings))
+}
+
+#[derive(Default)]
+struct Samples {
+    encoded: Vec<u8>,
+    /// By metric. Values are whole numbers, and carrying each rounding over to the next sample keeps the totals.
+    carried: Vec<f64>,
+    are_rounded: bool,
+}
+
+impl Samples {
+    fn add(&mut self, stacks: &Side, label: Vec<schema::Label>) {
+        let mut sample = schema::Sample { label, ..Default::default() };
+        // The encoded locations of the current stack, back to front, and how many bytes each context's take.
+        let (mut path, mut lengths, mut start) = (Vec::new(), vec![0; stacks.contexts.len()], Vec::new());
+        for &(leaf, _) in stacks.preorder().iter().flat_map(|preorder| &preorder.visits) {
+            let shared = stacks.parent(leaf).map_or(0, |caller| lengths[caller]);
+            path.truncate(shared);
+            encode_varint(number(stacks.contexts[leaf].function), &mut path);
+            path[shared..].reverse();
+            lengths[leaf] = path.len();
+            if !stacks.has_cost(leaf) {
+                continue;
+            }
+            sample.value.clear();
+            for (column, carried) in stacks.columns.iter().zip(&mut self.carried) {
+                let due = column.own[leaf] + *carried;
+                *carried = due - due.round();
+                self.are_rounded |= due.fract() != 0.0;
+                sample.value.push(due.round() as i64);
+            }
+            start.clear();
+            start.push(schema::LOCATIONS_KEY);
+            encode_varint(path.len() as u64, &mut start);
+            self.encoded.push(schema::SAMPLE_KEY);
+            encode_varint((start.len() + path.len() + sample.encoded_len()) as u64, &mut self.encoded);
+            self.encoded.extend(&start);
+            self.encoded.extend(path.iter().rev());
+            _ = sample.encode(&mut self.encoded);
+        }
+    }
 }
 
 /// A function and its one location share a number. 0 means none.
@@ -58,20 +109,21 @@ fn number(function: FunctionId) -> u64 {
 }
 
 /// Everything but the samples.
-fn tables(profile: &Profile) -> schema::Profile {
+fn tables(profile: &Side, mut strings: Strings) -> schema::Profile {
     let names = distinct_names(profile, Knows::LineToo);
-    let mut strings: IndexSet<&str, RandomState> = [""].into_iter().collect();
-    let mut intern = |text| strings.insert_full(text).0 as u64;
+    let mut intern = |text: &str| strings.index(text);
     let mut message =
         schema::Profile { default_sample_type: intern(&profile.metric().name), ..Default::default() };
-    for metric in &profile.about.metrics {
+    for metric in &profile.metrics {
         message
             .sample_type
             .push(schema::ValueType { kind: intern(&metric.name), unit: intern(metric.unit.name()) });
     }
 
     let mut is_used = vec![false; profile.functions.len()];
-    profile.contexts.iter().for_each(|context| is_used[context.function] = true);
+    for context in &profile.contexts {
+        is_used[context.function] = true;
+    }
     let mut modules: IndexSet<Option<&str>, RandomState> = IndexSet::default();
     for (id, function) in
         FunctionId::all(is_used.len()).zip(profile.functions.iter()).filter(|&(id, _)| is_used[id])
@@ -101,6 +153,6 @@ fn tables(profile: &Profile) -> schema::Profile {
             ..Default::default()
         });
     }
-    message.string_table = strings.into_iter().map(|text| text.into()).collect();
+    message.string_table = strings.0.into_iter().map(String::into_bytes).collect();
     message
 }

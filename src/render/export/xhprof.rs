@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Export, Knows, distinct_names, tree};
-use crate::profile::{ArcId, ContextId, Metric, Outermost, Profile, Unit};
+use crate::profile::{ContextId, LinkId, Metric, Outermost, Side, Unit};
 use crate::render::units::exact;
 
 const MAIN: &str = "main()";
@@ -16,8 +16,8 @@ const MAIN: &str = "main()";
 type Symbol = (usize, u32);
 
 /// The keys that a metric is written under, and its divisor.
-fn keys(profile: &Profile, index: usize) -> (Vec<&str>, f64) {
-    let (metrics, is_shown) = (&profile.about.metrics, index == profile.about.metric);
+fn keys(profile: &Side, index: usize) -> (Vec<&str>, f64) {
+    let (metrics, is_shown) = (&profile.metrics, index == profile.shown);
     let metric = &metrics[index];
     let own_name =
         metric.aliases.iter().map(String::as_str).find(|alias| {
@@ -37,7 +37,7 @@ fn keys(profile: &Profile, index: usize) -> (Vec<&str>, f64) {
     (keys, if metric.unit == Unit::Nanoseconds { 1e3 } else { 1.0 })
 }
 
-pub(crate) fn xhprof(profile: &Profile) -> Export {
+pub(crate) fn xhprof(profile: &Side) -> Export {
     let mut warnings = Vec::new();
     let mut names: IndexSet<String, RandomState> = [MAIN.into()].into_iter().collect();
     let name_of: Vec<usize> = distinct_names(profile, Knows::Nothing)
@@ -55,15 +55,17 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
     let symbol =
         |context: ContextId| -> Symbol { (name_of[profile.contexts[context].function], levels[context]) };
 
-    let shown_first = std::iter::once(profile.about.metric)
-        .chain((0..profile.about.metrics.len()).filter(|&index| index != profile.about.metric));
+    let shown_first = std::iter::once(profile.shown)
+        .chain((0..profile.metrics.len()).filter(|&index| index != profile.shown));
     let mut columns: Vec<(&str, &[f64], f64)> =
         profile.calls.iter().map(|calls| ("ct", &calls[..], 1.0)).collect();
     for index in shown_first {
         let (keys, divisor) = keys(&profile, index);
-        warnings.extend(keys.is_empty().then(|| {
-            format!("XHProf has no place for {}, so it was left out", profile.about.metrics[index].name)
-        }));
+        warnings.extend(
+            keys.is_empty().then(|| {
+                format!("XHProf has no place for {}, so it was left out", profile.metrics[index].name)
+            }),
+        );
         let unused: Vec<&str> =
             keys.into_iter().filter(|key| columns.iter().all(|column| column.0 != *key)).collect();
         columns.extend(unused.into_iter().map(|key| (key, &profile.columns[index].flow[..], divisor)));
@@ -71,9 +73,9 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
 
     // Everything hangs from main(), as XHProf's viewer expects.
     let mut entries: IndexMap<(Option<Symbol>, Symbol), Vec<f64>, RandomState> = IndexMap::default();
-    for (id, arc) in ArcId::all(profile.arcs.len()).zip(&profile.arcs) {
-        let (main, callee) = ((0, 0), symbol(arc.to));
-        let keys = match arc.caller() {
+    for (id, link) in LinkId::all(profile.links.len()).zip(&profile.links) {
+        let (main, callee) = ((0, 0), symbol(link.to));
+        let keys = match link.caller() {
             Some(caller) => [Some((Some(symbol(caller)), callee)), None],
             None => [Some((None, main)), (callee != main).then_some((Some(main), callee))],
         };
@@ -114,13 +116,13 @@ pub(crate) fn xhprof(profile: &Profile) -> Export {
 }
 
 /// For stacks: how many frames of the same name are above each context. A `main()` below a root is one deeper.
-fn stack_levels(stacks: &Profile, name_of: &[usize], names: usize) -> Vec<u32> {
+fn stack_levels(stacks: &Side, name_of: &[usize], names: usize) -> Vec<u32> {
     let (mut levels, mut open_until) = (vec![0; stacks.contexts.len()], vec![Vec::new(); names]);
     for (position, &(context, end)) in
         (0..).zip(stacks.preorder().iter().flat_map(|preorder| &preorder.visits))
     {
         let (name, is_root) =
-            (name_of[stacks.contexts[context].function], stacks.arcs[context.index()].caller().is_none());
+            (name_of[stacks.contexts[context].function], stacks.links[context.index()].caller().is_none());
         let open = &mut open_until[name];
         while open.pop_if(|until| *until <= position).is_some() {}
         levels[context] = (open.len() as u32).max(u32::from(name == 0 && !is_root));
@@ -130,15 +132,15 @@ fn stack_levels(stacks: &Profile, name_of: &[usize], names: usize) -> Vec<u32> {
 }
 
 /// For edge totals that fit XHProf as they are: they balance, and each context is wholly outermost or wholly nested.
-fn measured_levels(profile: &Profile, name_of: &[usize]) -> Option<Vec<u32>> {
-    if profile.about.has_stacks {
+fn measured_levels(profile: &Side, name_of: &[usize]) -> Option<Vec<u32>> {
+    if profile.has_stacks {
         return None;
     }
-    let (column, costs) = (profile.about.metric, &profile.columns[profile.about.metric]);
+    let (column, costs) = (profile.shown, &profile.columns[profile.shown]);
     let (inflow, outermost) = (profile.inflow(column), Outermost::new(profile, column, |_, _| false));
     let mut deepest = vec![(None, 0); name_of.len() + 1];
     let level = |id: ContextId| {
-        let outflow: f64 = profile.calls_from(id).map(|arc| costs.flow[arc]).sum();
+        let outflow: f64 = profile.links_from(id).map(|link| costs.flow[link]).sum();
         let (owner, levels) = &mut deepest[name_of[profile.contexts[id].function]];
         let is_only_of_its_name =
             *owner.get_or_insert(profile.contexts[id].function) == profile.contexts[id].function;

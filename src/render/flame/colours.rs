@@ -1,13 +1,14 @@
 //! The colours of frames. All are light enough for dark labels, and depend only on the function.
 
-use crate::profile::{Function, Kind};
+use crate::profile::{FrameKind, Function};
 use crate::render::scene::Colour;
 
 /// For the frame of the whole, separators, and frames that did not change.
 pub(super) const NEUTRAL: Colour = Colour(0xe3e3e3);
 
 /// A family of colours for frames.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Palette {
     #[default]
     Hot,
@@ -84,13 +85,13 @@ impl Palette {
         }
     }
 
-    pub(super) fn class(self, function: &Function) -> Class {
-        match function.kind {
-            Kind::Kernel => Class::Kernel,
-            Kind::Inlined => Class::Inlined,
-            Kind::Waker => Class::Waker,
-            Kind::Jit if matches!(self, Self::Java | Self::Js) => Class::Language,
-            Kind::Jit => Class::Jit,
+    pub(super) fn class(self, function: &Function, kind: FrameKind) -> Class {
+        match kind {
+            FrameKind::Kernel => Class::Kernel,
+            FrameKind::Inlined => Class::Inlined,
+            FrameKind::Waker => Class::Waker,
+            FrameKind::Jit if matches!(self, Self::Java | Self::Js) => Class::Language,
+            FrameKind::Jit => Class::Jit,
             _ if self.is_in_language(function) => Class::Language,
             _ if self.language().is_some() && function.name.contains("::") => Class::Cpp,
             _ => Class::Plain,
@@ -161,11 +162,11 @@ impl Palette {
         }
     }
 
-    pub(super) fn fill(self, function: &Function) -> Colour {
+    pub(super) fn fill(self, function: &Function, kind: FrameKind) -> Colour {
         if is_separator(function) {
             NEUTRAL
         } else {
-            self.hue(self.class(function)).at(scatter(&function.name))
+            self.hue(self.class(function, kind)).at(scatter(&function.name))
         }
     }
 }
@@ -185,7 +186,7 @@ pub(super) fn change_fill(change: f64) -> Colour {
     Colour::along(&[NEUTRAL, Colour(pale), Colour(middle), Colour(deep)], change.abs().powf(0.6))
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use clap::ValueEnum;
 
@@ -194,9 +195,9 @@ mod tests {
     #[test]
     fn every_palette_tells_kinds_apart() {
         for palette in Palette::value_variants() {
-            let kinds = [Kind::Plain, Kind::Kernel, Kind::Jit, Kind::Inlined, Kind::Waker];
-            let hues =
-                kinds.map(|kind| palette.hue(palette.class(&Function { kind, ..Function::named("f") })));
+            let kinds =
+                [FrameKind::Plain, FrameKind::Kernel, FrameKind::Jit, FrameKind::Inlined, FrameKind::Waker];
+            let hues = kinds.map(|kind| palette.hue(palette.class(&Function::named("f"), kind)));
             assert!((1..hues.len()).all(|at| !hues[..at].contains(&hues[at])), "{palette:?}: {hues:?}");
         }
     }
@@ -204,8 +205,9 @@ mod tests {
     #[test]
     fn language_palettes_recognise_names() {
         use Class::{Cpp, Language, Plain};
-        let classes =
-            |palette: Palette, names: [&str; 4]| names.map(|name| palette.class(&Function::named(name)));
+        let classes = |palette: Palette, names: [&str; 4]| {
+            names.map(|name| palette.class(&Function::named(name), FrameKind::Plain))
+        };
         assert_eq!(
             classes(Palette::Java, ["java/util/Map.get", "org.shop.Cart.add", "JavaThread::run", "iov_iter"]),
             [Language, Language, Cpp, Plain]

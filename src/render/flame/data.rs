@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{ALL, FlamePicture, label, status};
-use crate::profile::Kind;
+use crate::profile::FrameKind;
 use crate::render::embed::Table;
 use crate::render::picture::palette::{FASTER, SLOWER};
 use crate::render::scene::Colour;
@@ -59,7 +59,7 @@ impl FlamePicture<'_> {
         let (mut name_of, mut look_of) = (HashMap::default(), HashMap::default());
         let position = |length: f64| (RESOLUTION * self.share(length)).round() as u32;
         let row = |frame: &Frame| {
-            let name = *name_of.entry(frame.function).or_insert_with(|| {
+            let name = *name_of.entry((frame.function, frame.kind)).or_insert_with(|| {
                 names.push(self.name(frame));
                 names.len() - 1
             });
@@ -80,7 +80,8 @@ impl FlamePicture<'_> {
             return Name { id: None, spellings: vec![ALL.into()], note: String::new() };
         };
         let palette = self.options.palette;
-        let kind = (function.kind != Kind::Plain).then(|| palette.word(palette.class(function)).to_string());
+        let kind = (frame.kind != FrameKind::Plain)
+            .then(|| palette.word(palette.class(function, frame.kind)).to_string());
         let place = function.place().map(|place| printable(&place).into_owned());
         Name {
             id: frame.function.map(|id| id.index()),

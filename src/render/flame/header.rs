@@ -59,7 +59,7 @@ impl FlamePicture<'_> {
     }
 
     fn change_legend(&self) -> Vec<(Swatch, String)> {
-        let [more, less] = verdict::directions(self.flame.study.profile().metric().unit);
+        let [more, less] = verdict::directions(self.flame.study.metric().unit);
         let ramp =
             |sign: f64| Swatch::Fills([0.15, 0.5, 1.0].map(|size| self.change_fill(sign * size)).into());
         let mut legend = vec![
@@ -78,10 +78,11 @@ impl FlamePicture<'_> {
 
     fn class_legend(&self) -> Vec<(Swatch, String)> {
         let palette = self.options.palette;
-        let functions = self.flame.frames.iter().filter_map(|frame| self.function(frame));
+        let functions =
+            self.flame.frames.iter().filter_map(|frame| Some((self.function(frame)?, frame.kind)));
         let mut classes: BTreeSet<Class> = functions
-            .filter(|function| !is_separator(function))
-            .map(|function| palette.class(function))
+            .filter(|(function, _)| !is_separator(function))
+            .map(|(function, kind)| palette.class(function, kind))
             .collect();
         if classes.iter().all(|&class| class == Class::Plain) {
             classes.clear();

@@ -107,11 +107,11 @@ impl<'a> FlamePicture<'a> {
     }
 
     fn function(&self, frame: &Frame) -> Option<&'a Function> {
-        frame.function.map(|id| self.flame.study.profile().function(id))
+        frame.function.map(|id| self.flame.study.function(id))
     }
 
     fn is_comparison(&self) -> bool {
-        self.flame.study.base().is_some()
+        self.flame.study.is_comparison()
     }
 
     /// Whether a frame's colour is the one for more cost, given whether it has more cost.
@@ -124,7 +124,7 @@ impl<'a> FlamePicture<'a> {
             Some(function) if colours::is_separator(function) => colours::NEUTRAL,
             _ if self.is_comparison() => self.change_fill(self.strength(frame.cost)),
             Some(_) if frame.cost.now < 0.0 => self.negative_fill(),
-            Some(function) => self.options.palette.fill(function),
+            Some(function) => self.options.palette.fill(function, frame.kind),
             None => colours::NEUTRAL,
         }
     }
@@ -148,7 +148,7 @@ impl<'a> FlamePicture<'a> {
 
     /// `1,204 samples, 12.50%`, or `1.1 → 93.7 ms, +92.6 ms, +8,418%`.
     fn detail(&self, frame: &Frame) -> String {
-        let (metric, cost) = (self.flame.study.profile().metric(), frame.cost);
+        let (metric, cost) = (self.flame.study.metric(), frame.cost);
         let noun = self.options.count_name.as_ref().or((metric.unit == Unit::Count).then_some(&metric.name));
         let noun = noun.map(|noun| format!(" {}", printable(noun))).unwrap_or_default();
         let about = about(self.flame.estimated && frame.function.is_some());

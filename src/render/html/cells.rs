@@ -35,7 +35,7 @@ pub(super) struct Cells {
 
 impl Cells {
     pub fn new(report: &HtmlReport) -> Self {
-        let (whole, unit) = (report.graph.whole, report.graph.study.profile().metric().unit);
+        let (whole, unit) = (report.graph.whole, report.graph.study.metric().unit);
         let longest = |part: fn(&Compared<Cost>) -> Compared<f64>| {
             report.functions.iter().map(|(_, cost)| part(cost).size()).fold(LEAST_FULL_BAR * whole, f64::max)
         };

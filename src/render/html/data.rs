@@ -48,7 +48,7 @@ pub(super) struct Data {
 
 impl Data {
     pub fn new(report: &HtmlReport, flame: FlameData) -> Self {
-        let (graph, profile) = (report.graph, report.graph.study.profile());
+        let (graph, profile) = (report.graph, report.graph.study.side());
         let mut cells = Cells::new(report);
         let verdicts = Verdicts(graph.diff.as_ref());
         let mut words = Table::default();
@@ -59,7 +59,7 @@ impl Data {
             let brief = (name.len() > LONGEST_BRIEF_NAME).then(|| spellings(function).into_iter().nth(1));
             let place = words.index(printable(&function.place().unwrap_or_default()).into());
             // Only a focus shares self cost out in proportion.
-            let is_own_estimated = cost.is_estimated() && graph.study.focus.is_some();
+            let is_own_estimated = cost.is_estimated() && !graph.study.focus.is_empty();
             let figures = [
                 cells.own(cost.own(), is_own_estimated, verdicts.own(id)),
                 cells.inclusive(cost.inclusive(), cost.is_estimated(), verdicts.inclusive(id)),

@@ -16,7 +16,7 @@ const WIDTHS: (f64, f64) = (1.0, 6.5);
 const THINNEST_SPINE: f64 = 3.0;
 
 pub(super) fn arrows(graph: &CallGraph, names: &[ShortName], shows_spine: bool) -> Vec<Arrow> {
-    let unit = graph.study.profile().metric().unit;
+    let unit = graph.study.metric().unit;
     let largest_change =
         graph.graph.edge_weights().map(|call| call.edge.weight().size()).fold(0.05 * graph.whole, f64::max);
     let full_width = if graph.diff.is_some() { largest_change } else { graph.whole }.max(f64::MIN_POSITIVE);

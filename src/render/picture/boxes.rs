@@ -31,7 +31,7 @@ pub(super) fn boxes(graph: &CallGraph, names: &[ShortName], arrows: &[Arrow]) ->
     let look = |node: NodeIndex| Look {
         graph,
         node,
-        unit: graph.study.profile().metric().unit,
+        unit: graph.study.metric().unit,
         heat: (size(node) / hottest).powf(0.7),
     };
     graph
@@ -74,7 +74,7 @@ impl Look<'_> {
         if on_spine && self.graph.diff.is_none() {
             outline = Stroke::solid(SPINE, 2.0);
         }
-        let is_focus = self.graph.study.focus == Some(node.function);
+        let is_focus = self.graph.study.focus.contains(&node.function);
         if is_focus {
             outline = Stroke::solid(FOCUS, 3.5);
         }

@@ -23,7 +23,7 @@ pub(super) fn header(
     let study = graph.study;
     let name = |id: FunctionId| match graph.node_of(id) {
         Some(node) => clip(&names[node.index()].inline(), 70),
-        None => ShortName::of(study.profile().function(id)).inline(),
+        None => ShortName::of(study.function(id)).inline(),
     };
     let soft = |words: String| vec![Text::plain(words, TEXT - 1.0, FAINT_INK)];
     let mut rows = vec![vec![
@@ -52,8 +52,7 @@ fn hot_spot(graph: &CallGraph, name: &dyn Fn(FunctionId) -> String) -> Option<Ve
         .node_weights()
         .max_by(|a, b| a.cost.now.own.abs().total_cmp(&b.cost.now.own.abs()))
         .filter(|node| node.cost.now.own != 0.0)?;
-    let cost =
-        format!("self {}", with_share(node.cost.now.own, graph.study.profile().metric().unit, graph.whole));
+    let cost = format!("self {}", with_share(node.cost.now.own, graph.study.metric().unit, graph.whole));
     Some(vec![
         Text::bold("Hot spot", TEXT, HEAT_OUTLINE[2]),
         Text::bold(name(node.function), TEXT, INK),
@@ -62,7 +61,7 @@ fn hot_spot(graph: &CallGraph, name: &dyn Fn(FunctionId) -> String) -> Option<Ve
 }
 
 fn findings(graph: &CallGraph, diff: &Diff, name: &dyn Fn(FunctionId) -> String) -> Vec<Vec<Text>> {
-    let unit = graph.study.profile().metric().unit;
+    let unit = graph.study.metric().unit;
     let mut rows = Vec::new();
     if diff.regressions.is_empty() {
         rows.push(vec![Text::bold(
@@ -91,7 +90,7 @@ fn left_out(graph: &CallGraph) -> String {
         return format!("Showing all {}", counted(shown as f64, "function"));
     }
     let own = graph.graph.node_weights().fold(0.0, |sum, node| sum + node.cost.now.own);
-    let signed = graph.study.profile().metric().signed;
+    let signed = graph.study.metric().signed;
     let coverage = (graph.diff.is_none() && !signed)
         .then(|| format!(", with {} of all self cost", percent(own, graph.total.now)));
     let of = if graph.diff.is_some() { " change" } else { "" };
@@ -110,7 +109,7 @@ fn legend(graph: &CallGraph, arrows: &[Arrow]) -> Vec<(Swatch, String)> {
     let mut legend = match &graph.diff {
         None => vec![(fills(&HEAT, &[0.0, 0.25, 0.5, 0.75, 1.0]), "self cost".into())],
         Some(diff) => {
-            let [more, less] = verdict::directions(graph.study.profile().metric().unit);
+            let [more, less] = verdict::directions(graph.study.metric().unit);
             let same = if diff.basis == Basis::Unknown { "unchanged" } else { "within noise" };
             vec![
                 (fills(&SLOWER_FILL, &[0.3, 1.0]), more.into()),

@@ -26,16 +26,15 @@ struct Namer<'a> {
 
 impl<'a> Namer<'a> {
     fn new(study: &'a Study, listed: impl Iterator<Item = FunctionId>) -> Self {
-        let mut uses: HashMap<&str, u32> =
-            listed.map(|id| (study.profile().function(id).name.as_str(), 0)).collect();
-        study.profile().functions.iter().for_each(|function| {
+        let mut uses: HashMap<&str, u32> = listed.map(|id| (study.function(id).name.as_str(), 0)).collect();
+        study.side().functions.iter().for_each(|function| {
             uses.get_mut(function.name.as_str()).into_iter().for_each(|count| *count += 1)
         });
         Self { study, uses }
     }
 
     fn row(&self, id: FunctionId) -> Row {
-        let function = self.study.profile().function(id);
+        let function = self.study.function(id);
         Row::of(function, self.uses[function.name.as_str()] > 1 && function.place().is_some())
     }
 }
@@ -148,8 +147,7 @@ impl<'a> Report<'a> {
     /// One function in every metric, then the edges that touch it.
     pub fn peek(metrics: &[Costs<'a>], peek: &Peek) -> Self {
         let (study, id) = (metrics[0].study, peek.function);
-        let (function, neighbours) =
-            (study.profile().function(id), || peek.callers.iter().chain(&peek.callees));
+        let (function, neighbours) = (study.function(id), || peek.callers.iter().chain(&peek.callees));
         let namer = Namer::new(study, neighbours().map(|neighbour| neighbour.function).chain([id]));
         let own_row = |costs: &Costs| {
             let (metric, cost) = (costs.metric(), costs.of(id));

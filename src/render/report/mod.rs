@@ -13,7 +13,7 @@ use super::graph_json::VERSION;
 use super::summary;
 use super::terminal::{FAINT, STRONG, Terminal};
 use super::units::exact;
-use crate::profile::Profile;
+use crate::profile::Side;
 use crate::transform::Study;
 use table::Table;
 
@@ -43,7 +43,7 @@ pub(super) fn heading(study: &Study, terminal: Terminal) -> String {
 
 /// The members that every JSON report starts with.
 pub(super) fn envelope(study: &Study) -> Value {
-    let (metric, total) = (study.profile().metric(), study.compared(Profile::total));
+    let (metric, total) = (study.metric(), study.compared(Side::total));
     let mut document = json!({"version": VERSION, "metric": metric.name, "unit": metric.unit.name(), "total": exact(total.now)});
     total.before.into_iter().for_each(|before| document["before"] = json!({"total": exact(before)}));
     document

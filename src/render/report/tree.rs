@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::row::{Measure, Row};
-use crate::profile::{MAX_FRAMES, Profile, Totals};
+use crate::profile::{MAX_FRAMES, Side, Totals};
 use crate::render::RenderError;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat, painted_width};
@@ -44,15 +44,11 @@ pub(crate) struct Chains<'a> {
 
 impl Chains<'_> {
     fn name(&self, branch: &Branch) -> String {
-        branch
-            .function
-            .map(|id| printable(&self.study.profile().function(id).name).into())
-            .unwrap_or_default()
+        branch.function.map(|id| printable(&self.study.function(id).name).into()).unwrap_or_default()
     }
 
     fn whole(&self) -> f64 {
-        let whole =
-            |side: &Profile| if side.metric().signed { Totals::shown(side).whole } else { side.total() };
+        let whole = |side: &Side| if side.metric().signed { Totals::shown(side).whole } else { side.total() };
         self.study.compared(whole).larger()
     }
 
@@ -66,7 +62,7 @@ impl Chains<'_> {
     /// In a comparison, before and after.
     fn figures(&self, cost: Compared<f64>) -> String {
         if cost.before.is_some() {
-            format!("  {}", change(cost, self.study.profile().metric().unit))
+            format!("  {}", change(cost, self.study.metric().unit))
         } else {
             String::new()
         }
@@ -84,7 +80,7 @@ impl Chains<'_> {
                     wide
                 };
             }
-            _ if self.frames() > MAX_FRAMES => return Err(RenderError::TooManyFrames("raise --threshold")),
+            _ if self.frames() > MAX_FRAMES => return Err(RenderError::TooManyFrames),
             TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, terminal),
         }
         if self.tree.estimated {
@@ -217,7 +213,7 @@ impl Chains<'_> {
 
     /// Branches name their parent, since nesting 10,000 deep would defeat most JSON readers.
     pub fn to_json(&self) -> String {
-        let (profile, parents, whole) = (self.study.profile(), self.parents(), self.whole());
+        let (profile, parents, whole) = (self.study.side(), self.parents(), self.whole());
         let measure = |key| Measure { heading: "", key, metric: None, unit: profile.metric().unit };
         let row = |(index, branch): (usize, &Branch)| {
             let row = Row::of(profile.function(branch.function?), false)

@@ -1,14 +1,14 @@
 //! Giving every metric's costs, and the calls, to the places that the routes have made.
 
 use super::Place;
-use crate::profile::{Builder, Profile};
+use crate::profile::{Builder, Side};
 
-pub(super) fn assign(graph: &Profile, places: &[Place], tree: &mut Builder) {
+pub(super) fn assign(graph: &Side, places: &[Place], tree: &mut Builder) {
     let mut has_own = vec![false; graph.contexts.len()];
     places.iter().for_each(|place| has_own[place.source] |= place.own > 0.0);
     let by_own =
         |place: &Place| (place.source.index(), if has_own[place.source] { place.own } else { place.flow });
-    for (metric, column) in graph.columns[..graph.about.metrics.len()].iter().enumerate() {
+    for (metric, column) in graph.columns.iter().enumerate() {
         let mut left = column.own.clone();
         if graph.guide(metric) != metric {
             share_out(
@@ -34,25 +34,25 @@ pub(super) fn assign(graph: &Profile, places: &[Place], tree: &mut Builder) {
     }
 }
 
-/// Net memory does not follow time, so it goes by arc: a place keeps what enters it and is not passed on.
-/// This is each arc's flow, less the share that only went round a cycle.
-fn carried(graph: &Profile, places: &[Place], metric: usize) -> Vec<f64> {
-    let mut routed = vec![0.0; graph.arcs.len()];
-    places.iter().for_each(|place| routed[place.arc] += place.flow);
+/// Net memory does not follow time, so it goes by link: a place keeps what enters it and is not passed on.
+/// This is each link's flow, less the share that only went round a cycle.
+fn carried(graph: &Side, places: &[Place], metric: usize) -> Vec<f64> {
+    let mut routed = vec![0.0; graph.links.len()];
+    places.iter().for_each(|place| routed[place.link] += place.flow);
     let shares = routed
         .iter()
-        .zip(&graph.columns[graph.guide(graph.about.metric)].flow)
+        .zip(&graph.columns[graph.guide(graph.shown)].flow)
         .map(|(routed, whole)| (routed / whole).min(1.0));
     shares.zip(&graph.columns[metric].flow).map(|(share, flow)| (share * flow).round()).collect()
 }
 
-/// Of the places of one arc, those whose caller took more memory for its time get more.
-fn by_caller(graph: &Profile, places: &[Place], metric: usize) -> impl Fn(&Place) -> (usize, f64) {
-    let (flow, guide) = (&graph.columns[metric].flow, &graph.columns[graph.guide(graph.about.metric)].flow);
+/// Of the places of one link, those whose caller took more memory for its time get more.
+fn by_caller(graph: &Side, places: &[Place], metric: usize) -> impl Fn(&Place) -> (usize, f64) {
+    let (flow, guide) = (&graph.columns[metric].flow, &graph.columns[graph.guide(graph.shown)].flow);
     move |place| {
         let density =
-            |parent: usize| (flow[places[parent].arc].abs() + 1e-6) / guide[places[parent].arc].max(1.0);
-        (place.arc.index(), place.flow * place.parent.map_or(1.0, density))
+            |parent: usize| (flow[places[parent].link].abs() + 1e-6) / guide[places[parent].link].max(1.0);
+        (place.link.index(), place.flow * place.parent.map_or(1.0, density))
     }
 }
 

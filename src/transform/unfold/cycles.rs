@@ -1,8 +1,8 @@
 //! Taking the cycles out of a flow.
 
-use crate::profile::{ArcId, ContextId, Profile};
+use crate::profile::{ContextId, LinkId, Side};
 
-/// Steps for each arc, after which cycles are cut instead of cancelled.
+/// Steps for each link, after which cycles are cut instead of cancelled.
 const EFFORT: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,14 +15,14 @@ enum State {
 
 /// Takes from `flow` whatever only goes round, which leaves every context's balance as it was.
 /// Returns the contexts in an order in which the rest runs forwards.
-pub(super) fn cancel(profile: &Profile, flow: &mut [f64]) -> Vec<ContextId> {
+pub(super) fn cancel(profile: &Side, flow: &mut [f64]) -> Vec<ContextId> {
     let mut states = vec![State::Waiting; profile.contexts.len()];
-    // The first of each context's arcs that may still close a cycle. On the route, it is the one taken.
+    // The first of each context's links that may still close a cycle. On the route, it is the one taken.
     let mut cursors = vec![0; profile.contexts.len()];
-    let arc_at = |context: ContextId, cursors: &[usize]| -> Option<ArcId> {
+    let link_at = |context: ContextId, cursors: &[usize]| -> Option<LinkId> {
         profile.topology().outgoing(context).get(cursors[context]).copied()
     };
-    let (mut order, mut route, mut effort) = (Vec::new(), Vec::new(), EFFORT * profile.arcs.len());
+    let (mut order, mut route, mut effort) = (Vec::new(), Vec::new(), EFFORT * profile.links.len());
     let mut starts: Vec<ContextId> = profile.context_ids().rev().collect();
     while let Some(start) = starts.pop() {
         if states[start] == State::Waiting {
@@ -30,21 +30,21 @@ pub(super) fn cancel(profile: &Profile, flow: &mut [f64]) -> Vec<ContextId> {
             route.push(start);
         }
         while let Some(&context) = route.last() {
-            let Some(arc) = arc_at(context, &cursors) else {
+            let Some(link) = link_at(context, &cursors) else {
                 states[context] = State::Done;
                 order.extend(route.pop());
                 continue;
             };
-            let callee = profile.arcs[arc].to;
+            let callee = profile.links[link].to;
             match states[callee] {
-                state if state == State::Done || flow[arc] == 0.0 => cursors[context] += 1,
-                State::OnRoute(position) if route.len() - position > effort => flow[arc] = 0.0,
+                state if state == State::Done || flow[link] == 0.0 => cursors[context] += 1,
+                State::OnRoute(position) if route.len() - position > effort => flow[link] = 0.0,
                 State::OnRoute(position) => {
                     effort -= route.len() - position;
-                    let cycle = || route[position..].iter().filter_map(|&step| arc_at(step, &cursors));
-                    let least = cycle().map(|arc| flow[arc]).fold(f64::INFINITY, f64::min);
-                    cycle().for_each(|arc| flow[arc] -= least);
-                    let broken = position + cycle().take_while(|&arc| flow[arc] > 0.0).count();
+                    let cycle = || route[position..].iter().filter_map(|&step| link_at(step, &cursors));
+                    let least = cycle().map(|link| flow[link]).fold(f64::INFINITY, f64::min);
+                    cycle().for_each(|link| flow[link] -= least);
+                    let broken = position + cycle().take_while(|&link| flow[link] > 0.0).count();
                     for step in route.drain(broken + 1..) {
                         states[step] = State::Waiting;
                         starts.push(step);

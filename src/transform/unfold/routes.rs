@@ -4,7 +4,7 @@
 //! countless routes, so they go whole, to wherever there is room left. Either way each edge gets its flow.
 
 use super::{Place, cycles};
-use crate::profile::{Arc, ArcId, Builder, ContextId, Profile};
+use crate::profile::{Builder, ContextId, Link, LinkId, Side};
 
 /// Parcels are not split into parts below this share of the total.
 const RESOLUTION: f64 = 2e-4;
@@ -20,13 +20,13 @@ struct Parcel {
     cost: f64,
 }
 
-/// A way on from a context: an arc, or `None` for its self cost.
-type Exit = Option<ArcId>;
+/// A way on from a context: a link, or `None` for its self cost.
+type Exit = Option<LinkId>;
 
 struct Router<'a> {
-    profile: &'a Profile,
+    profile: &'a Side,
     builder: &'a mut Builder,
-    /// What is still to be sent, by arc and by context.
+    /// What is still to be sent, by link and by context.
     flow: Vec<f64>,
     own: Vec<f64>,
     floor: f64,
@@ -36,15 +36,15 @@ struct Router<'a> {
     waiting: Vec<Vec<Parcel>>,
 }
 
-pub(super) fn follow(profile: &Profile, builder: &mut Builder) -> Vec<Place> {
-    let guide = &profile.columns[profile.guide(profile.about.metric)];
-    let onward = |(arc, flow): (&Arc, &f64)| if arc.from == arc.to { 0.0 } else { flow.abs() };
+pub(super) fn follow(profile: &Side, builder: &mut Builder) -> Vec<Place> {
+    let guide = &profile.columns[profile.guide(profile.shown)];
+    let onward = |(link, flow): (&Link, &f64)| if link.from == link.to { 0.0 } else { flow.abs() };
     let own: Vec<f64> = guide.own.iter().map(|own| own.max(0.0)).collect();
     let total: f64 = own.iter().sum();
     let mut router = Router {
         profile,
         builder,
-        flow: profile.arcs.iter().zip(&guide.flow).map(onward).collect(),
+        flow: profile.links.iter().zip(&guide.flow).map(onward).collect(),
         own,
         floor: (RESOLUTION * total).max(f64::MIN_POSITIVE),
         dust: DUST * total,
@@ -60,8 +60,8 @@ pub(super) fn follow(profile: &Profile, builder: &mut Builder) -> Vec<Place> {
 }
 
 impl Router<'_> {
-    fn enter(&mut self, parent: Option<usize>, arc: ArcId, cost: f64) -> Parcel {
-        let place = Place::new(self.profile, self.builder, &self.places, parent, arc, cost);
+    fn enter(&mut self, parent: Option<usize>, link: LinkId, cost: f64) -> Parcel {
+        let place = Place::new(self.profile, self.builder, &self.places, parent, link, cost);
         self.places.push(place);
         Parcel { place: self.places.len() - 1, cost }
     }
@@ -73,13 +73,13 @@ impl Router<'_> {
         let (flow, own) = (self.flow.clone(), self.own.clone());
         let mut through = own.clone();
         profile
-            .arcs
+            .links
             .iter()
             .zip(&flow)
-            .for_each(|(arc, flow)| arc.caller().into_iter().for_each(|caller| through[caller] += flow));
+            .for_each(|(link, flow)| link.caller().into_iter().for_each(|caller| through[caller] += flow));
 
-        let roots = profile.calls_from(ContextId::OUTSIDE).filter(|&arc| flow[arc] > 0.0);
-        let mut pending: Vec<_> = roots.map(|arc| (self.enter(None, arc, flow[arc]), false)).collect();
+        let roots = profile.links_from(ContextId::OUTSIDE).filter(|&link| flow[link] > 0.0);
+        let mut pending: Vec<_> = roots.map(|link| (self.enter(None, link, flow[link]), false)).collect();
         let mut on_route = vec![false; own.len()];
         while let Some((mut parcel, is_leaving)) = pending.pop() {
             let source = self.places[parcel.place].source;
@@ -93,12 +93,12 @@ impl Router<'_> {
                 self.places[parcel.place].own = share * own[source];
                 self.own[source] = (self.own[source] - share * own[source]).max(0.0);
                 parcel.cost -= share * own[source];
-                for arc in profile.calls_from(source) {
-                    let cost = share * flow[arc];
-                    if cost >= self.floor && !on_route[profile.arcs[arc].to] {
-                        self.flow[arc] = (self.flow[arc] - cost).max(0.0);
+                for link in profile.links_from(source) {
+                    let cost = share * flow[link];
+                    if cost >= self.floor && !on_route[profile.links[link].to] {
+                        self.flow[link] = (self.flow[link] - cost).max(0.0);
                         parcel.cost -= cost;
-                        pending.push((self.enter(Some(parcel.place), arc, cost), false));
+                        pending.push((self.enter(Some(parcel.place), link, cost), false));
                     }
                 }
             }
@@ -118,7 +118,7 @@ impl Router<'_> {
         }
         exits.clear();
         exits.push((None, self.own[context]));
-        exits.extend(self.profile.calls_from(context).map(|arc| (Some(arc), self.flow[arc])));
+        exits.extend(self.profile.links_from(context).map(|link| (Some(link), self.flow[link])));
         exits.retain(|&(_, room)| room > self.dust);
         exits.sort_by(|a, b| b.1.total_cmp(&a.1));
         // Sources do not always balance.
@@ -157,9 +157,9 @@ impl Router<'_> {
         *room -= cost;
         match *exit {
             None => self.places[place].own += cost,
-            Some(arc) => {
-                let parcel = self.enter(Some(place), arc, cost);
-                self.waiting[self.profile.arcs[arc].to].push(parcel);
+            Some(link) => {
+                let parcel = self.enter(Some(place), link, cost);
+                self.waiting[self.profile.links[link].to].push(parcel);
             }
         }
     }

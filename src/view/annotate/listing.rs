@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::{AnnotateError, Callee, Spot, Subject, read_binary};
-use crate::profile::{FunctionId, Role};
+use super::{AnnotateError, Callee, SiteKey, Spot, Subject, read_binary};
+use crate::profile::Role;
 use crate::symbols::elf::code::{Flow, Instruction, Names, Syntax, index_of};
 use crate::symbols::elf::{Binary, BinaryError, SourceLine, Symbol};
 use crate::view::Compared;
@@ -112,7 +112,7 @@ fn place_sites(
     subject: &Subject,
     binary: &Binary,
     options: &ListingOptions,
-) -> Result<(Vec<Routine>, HashMap<FunctionId, Place>), BinaryError> {
+) -> Result<(Vec<Routine>, HashMap<SiteKey, Place>), BinaryError> {
     let (names, nothing) = (Names::new(binary), subject.study.compared(|_| 0.0));
     let (mut routines, mut places) = (Vec::new(), HashMap::default());
     let mut by_symbol = BTreeMap::<u64, (Symbol, Vec<_>)>::new();

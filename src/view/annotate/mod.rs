@@ -9,14 +9,15 @@ pub(crate) mod listing;
 pub(crate) mod source;
 mod tally;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub(crate) use files::{Missing, SourceFile, SourceFolders};
 pub(crate) use tally::{Callee, Spot};
 
-use crate::profile::{Address, Function, FunctionId, Site, SiteFilter, file_name};
+use crate::profile::{Address, Function, FunctionId, RecordedSite, Site, SiteFilter, SiteId, file_name};
 use crate::symbols::elf::{Binary, BinaryError, Image, Located};
-use crate::transform::{FilterError, Pattern, Study};
+use crate::transform::{Pattern, QueryError, Study};
 
 /// Why a function cannot be annotated.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +37,7 @@ impl AnnotateError {
 }
 
 /// Collects the sites of every function that `text` may turn out to pick.
-pub(crate) fn site_filter(text: &str) -> Result<SiteFilter, FilterError> {
+pub(crate) fn site_filter(text: &str) -> Result<SiteFilter, QueryError> {
     let (pattern, text) = (Pattern::new(text)?, text.to_string());
     Ok(SiteFilter::new(move |function| {
         // A name with its place also picks that function in a run from another folder.
@@ -53,34 +54,35 @@ pub(crate) struct Subject<'a> {
     sites: Vec<Recorded<'a>>,
 }
 
+/// The index of a side, and one of its sites.
+type SiteKey = (usize, SiteId);
+
 /// A site, and its function as that run knew it, which may be from another folder or version.
 #[derive(Clone, Copy)]
 struct Recorded<'a> {
-    id: FunctionId,
+    id: SiteKey,
     site: &'a Site,
     owner: &'a Function,
 }
 
 impl<'a> Subject<'a> {
-    pub fn find(study: &'a Study, text: &str) -> Result<Self, FilterError> {
-        let (id, profile) = (study.find_function(text)?, study.profile());
-        let mut is_called = vec![false; profile.functions.len()];
-        for side in &study.sides {
-            let is_from_it = |arc: &&crate::profile::Arc| {
-                arc.caller().is_some_and(|from| side.contexts[from].function == id)
-            };
-            side.arcs
-                .iter()
-                .filter(is_from_it)
-                .for_each(|arc| is_called[side.contexts[arc.to].function] = true);
+    pub fn find(study: &'a Study, text: &str) -> Result<Self, QueryError> {
+        let id = study.find_function(text)?;
+        let mut sites = Vec::new();
+        for (index, (side, profile)) in
+            study.sides.iter().zip([study.profile()].into_iter().chain(study.base())).enumerate()
+        {
+            let own = side.contexts.iter().filter(|context| context.function == id);
+            for site in own.filter_map(|context| context.site).collect::<BTreeSet<SiteId>>() {
+                let RecordedSite { site: place, owner } = &profile.sites[site.index()];
+                sites.push(Recorded { id: (index, site), site: place, owner });
+            }
         }
-        let recorded = |id: FunctionId| {
-            let owner = profile.function(id);
-            Some(Recorded { id, site: owner.site.as_deref()?, owner })
-        };
-        let sites =
-            FunctionId::all(is_called.len()).filter(|&id| is_called[id]).filter_map(recorded).collect();
-        Ok(Self { study, function: profile.function(id), id, sites })
+        Ok(Self { study, function: study.function(id), id, sites })
+    }
+
+    pub fn lumps_self_cost(&self) -> bool {
+        self.sites.iter().any(|at| at.site.lumps_self_cost)
     }
 
     /// Finds those of `sites` that have an address in `binary`.
@@ -89,7 +91,7 @@ impl<'a> Subject<'a> {
         binary: &Binary<'b>,
         sites: &[Recorded],
         wants_lines: bool,
-    ) -> Result<Vec<(FunctionId, Address, Located<'b>)>, BinaryError> {
+    ) -> Result<Vec<(SiteKey, Address, Located<'b>)>, BinaryError> {
         sites
             .iter()
             .filter_map(|at| at.site.build_id.as_deref())

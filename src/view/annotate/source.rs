@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::{AnnotateError, Missing, Recorded, SourceFile, SourceFolders, Spot, Subject, read_binary};
-use crate::profile::{FunctionId, Role};
+use super::{
+    AnnotateError, Missing, Recorded, SiteKey, SourceFile, SourceFolders, Spot, Subject, read_binary,
+};
+use crate::profile::Role;
 use crate::symbols::elf::{Binary, SourceLine};
 
 pub(crate) struct SourceView<'a> {
@@ -30,7 +32,7 @@ pub(crate) struct Section {
     pub lines: BTreeMap<u32, Spot>,
 }
 
-type Lines = HashMap<FunctionId, SourceLine>;
+type Lines = HashMap<SiteKey, SourceLine>;
 
 impl<'a> SourceView<'a> {
     /// `binary` stands in for the one that the profile names, where lines have to come from debug information.

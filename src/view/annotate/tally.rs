@@ -1,9 +1,12 @@
 //! Adding up a function's sites by line or by instruction, with recursion counted once.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::Subject;
-use crate::profile::{Context, Cost, Edge, Edges, FunctionId, Profile, Reentry, Totals};
+use foldhash::HashMap;
+
+use super::{SiteKey, Subject};
+use crate::profile::{Cost, Edge, Edges, Function, FunctionId, Reentry, Side, Totals};
 use crate::view::Compared;
 
 /// A line with less than this share of its function is seldom on the stack twice, so its calls are simply added.
@@ -34,7 +37,7 @@ pub(super) struct Tally<Key> {
     pub total: f64,
 }
 
-/// One run, in which the first site of each group stands for all of it.
+/// One run, in which each group of sites is a function.
 struct Grouped {
     totals: Totals,
     edges: Edges,
@@ -47,29 +50,39 @@ struct Grouped {
 
 impl Subject<'_> {
     /// Groups the sites by `key`. Those without one count with the cost that has no site.
-    pub(super) fn tally<Key: Ord>(&self, key: impl Fn(FunctionId) -> Option<Key>) -> Tally<Key> {
-        let mut leaders: BTreeMap<Option<Key>, FunctionId> = BTreeMap::new();
-        let mut leader_of = vec![None; self.study.profile().functions.len()];
-        self.sites.iter().for_each(|at| leader_of[at.id] = Some(*leaders.entry(key(at.id)).or_insert(at.id)));
-        let sides = self.study.compared(|side| self.group(side, &leader_of));
+    pub(super) fn tally<Key: Ord>(&self, key: impl Fn(SiteKey) -> Option<Key>) -> Tally<Key> {
+        // Totals count recursion once for each function, so each group is totalled as a function of its own.
+        let mut groups: BTreeMap<Option<Key>, FunctionId> = BTreeMap::new();
+        let mut group_of: HashMap<SiteKey, FunctionId> = HashMap::default();
+        for at in &self.sites {
+            let next = FunctionId::new(self.study.function_count() + groups.len());
+            group_of.insert(at.id, *groups.entry(key(at.id)).or_insert(next));
+        }
+        let stand_ins = std::iter::repeat_n(Function::default(), groups.len());
+        let functions: Arc<[Function]> =
+            self.study.side().functions.iter().cloned().chain(stand_ins).collect();
+        let grouped = |index: usize| self.group(index, &group_of, &functions);
+        let sides = Compared { now: grouped(0), before: self.study.is_comparison().then(|| grouped(1)) };
         let mut callees = callees(&sides);
 
         // A profiler may know what each line's calls cost, and each callee, but not which line called which.
-        let guessers =
-            self.sites.iter().filter(|at| at.site.guesses_callees).filter_map(|at| leader_of[at.id]);
-        let unplaced: Vec<FunctionId> = leaders.remove(&None).into_iter().chain([self.id]).collect();
-        let spot = |(key, leader): (Option<Key>, FunctionId)| {
-            Some((key?, leader, self.spot(&sides, leader, &callees)))
-        };
-        let spots: Vec<_> = leaders.into_iter().filter_map(spot).collect();
+        let guessers = self
+            .sites
+            .iter()
+            .filter(|at| at.site.guesses_callees)
+            .filter_map(|at| group_of.get(&at.id).copied());
+        let unplaced: Vec<FunctionId> = groups.remove(&None).into_iter().chain([self.id]).collect();
+        let spot =
+            |(key, group): (Option<Key>, FunctionId)| Some((key?, group, self.spot(&sides, group, &callees)));
+        let spots: Vec<_> = groups.into_iter().filter_map(spot).collect();
         let loose = guessers.chain(unplaced.iter().copied()).filter_map(|caller| callees.remove(&caller));
         let rest = Spot {
             own: sides.map(|side| unplaced.iter().fold(0.0, |sum, &id| sum + side.totals.costs[id].own)),
             callees: heaviest_first(merge(loose.flatten())),
             ..Spot::default()
         };
-        let with_callees = |(key, leader, spot): (Key, FunctionId, Spot)| {
-            (key, Spot { callees: heaviest_first(callees.remove(&leader).unwrap_or_default()), ..spot })
+        let with_callees = |(key, group, spot): (Key, FunctionId, Spot)| {
+            (key, Spot { callees: heaviest_first(callees.remove(&group).unwrap_or_default()), ..spot })
         };
         let spots: BTreeMap<Key, Spot> = spots.into_iter().map(with_callees).collect();
 
@@ -80,49 +93,61 @@ impl Subject<'_> {
         Tally { whole, spots, rest, total: sides.map(|side| side.totals.whole).larger() }
     }
 
-    fn group(&self, side: &Profile, leader_of: &[Option<FunctionId>]) -> Grouped {
-        // Without stacks, a cycle does not prove recursion, and the profiler may have seen that there was none.
-        let function = (!side.about.has_stacks)
-            .then(|| Totals::solving(side, side.about.metric, |_, _| false).costs[self.id]);
-        let may_recur = function.is_none_or(|function| function.recursive);
-        let floor = function.map_or(0.0, |function| SMALLEST_SOLVED * function.inclusive.abs());
-        let (mut grouped, mut is_shared_out) = (side.clone(), false);
-        for context in &mut grouped.contexts {
-            if let Some(leader) = leader_of[context.function] {
-                let reentry = if may_recur { context.reentry } else { Reentry::Never };
-                *context = Context { function: leader, reentry, ..*context };
-                is_shared_out |= context.estimated;
+    fn group(
+        &self,
+        index: usize,
+        group_of: &HashMap<SiteKey, FunctionId>,
+        functions: &Arc<[Function]>,
+    ) -> Grouped {
+        let side = &self.study.sides[index];
+        let is_group = |id: FunctionId| id.index() >= self.study.function_count();
+        let mut grouped = Side { functions: Arc::clone(functions), ..side.clone() };
+        for context in &mut grouped.flows_mut().contexts {
+            if let Some(&group) = context.site.and_then(|site| group_of.get(&(index, site))) {
+                context.function = group;
             }
         }
-        let mut is_in_cycle = vec![false; leader_of.len()];
-        if may_recur && !side.about.has_stacks {
+        // Without stacks, a cycle does not prove recursion, and the profiler may have seen that there was none.
+        let function =
+            (!side.has_stacks).then(|| Totals::solving(&grouped, side.shown, |_, _| false).costs[self.id]);
+        let may_recur = function.is_none_or(|function| function.recursive);
+        let floor = function.map_or(0.0, |function| SMALLEST_SOLVED * function.inclusive.abs());
+        let mut is_shared_out = false;
+        for context in grouped.flows_mut().contexts.iter_mut().filter(|context| is_group(context.function)) {
+            context.reentry = if may_recur { context.reentry } else { Reentry::Never };
+            is_shared_out |= context.estimated;
+        }
+        let mut is_in_cycle = vec![false; functions.len()];
+        if may_recur && !side.has_stacks {
             let members =
                 grouped.order().cycles.iter().flat_map(|cycle| &grouped.order().contexts[cycle.clone()]);
-            members.for_each(|&member| is_in_cycle[grouped.contexts[member].function] = true);
+            for &member in members {
+                is_in_cycle[grouped.contexts[member].function] = true;
+            }
         }
-        let is_part = |id: FunctionId| id == self.id || leader_of[id].is_some();
-        let totals = Totals::solving(&grouped, grouped.about.metric, |id, bound| {
+        let is_part = |id: FunctionId| id == self.id || is_group(id);
+        let totals = Totals::solving(&grouped, grouped.shown, |id, bound| {
             id == self.id || (is_part(id) && is_in_cycle[id] && bound >= floor)
         });
-        let edges = grouped.edges(&totals, |_| true, |from, to| is_part(from) && leader_of[to].is_none());
-        Grouped { totals, edges, is_shared_out, is_in_cycle, has_stacks: side.about.has_stacks }
+        let edges = grouped.edges(&totals, |_| true, |from, to| is_part(from) && !is_group(to));
+        Grouped { totals, edges, is_shared_out, is_in_cycle, has_stacks: side.has_stacks }
     }
 
     /// The costs of a group, without its callees.
-    fn spot(&self, sides: &Compared<Grouped>, leader: FunctionId, callees: &Callees) -> Spot {
-        let makes_calls = callees.contains_key(&leader);
+    fn spot(&self, sides: &Compared<Grouped>, group: FunctionId, callees: &Callees) -> Spot {
+        let makes_calls = callees.contains_key(&group);
         let inclusive = |side: &Grouped| {
             let (Cost { own, inclusive, .. }, function) =
-                (side.totals.costs[leader], side.totals.costs[self.id]);
+                (side.totals.costs[group], side.totals.costs[self.id]);
             match makes_calls {
                 false => own,
                 true if side.has_stacks => inclusive,
                 true => inclusive.min(function.inclusive.max(own)),
             }
         };
-        let is_estimate = |side: &Grouped| side.is_shared_out || side.is_in_cycle[leader];
+        let is_estimate = |side: &Grouped| side.is_shared_out || side.is_in_cycle[group];
         Spot {
-            own: sides.map(|side| side.totals.costs[leader].own),
+            own: sides.map(|side| side.totals.costs[group].own),
             inclusive: sides.map(inclusive),
             estimated: sides.iter().any(is_estimate),
             callees: Vec::new(),
@@ -193,12 +218,12 @@ mod tests {
                 format!("{} {weight}\n", frames.join(";"))
             };
             // Every function has sites, as when the name is also part of others.
-            let detail = Detail { sites: Some(site_filter("f")?), ..Detail::default() };
+            let detail = Detail { sites: Some(site_filter("f")?), ..Detail::least() };
             let folded: String = stacks.iter().map(fold).collect();
             let profile = ReadOptions { detail, ..ReadOptions::default() }.read("stacks", folded.as_bytes())?;
             let (hide, focus) = (Vec::from_iter(hides.then(|| "f1".into())), focuses.then(|| "f2".into()));
             let study = Study::new(profile, None, &Filters { hide, focus, ..Filters::default() })?;
-            let tally = Subject::find(&study, "f0")?.tally(|site| study.profile().function(site).site.as_ref()?.line);
+            let tally = Subject::find(&study, "f0")?.tally(|(_, site)| study.profile().sites[site.index()].site.line);
 
             stacks.retain(|(frames, _)| !focuses || frames.iter().any(|frame| frame.0 == 2));
             stacks.iter_mut().for_each(|(frames, _)| frames.retain(|frame| !hides || frame.0 != 1));
@@ -210,7 +235,7 @@ mod tests {
                 prop_assert_eq!(spot.own.now, sum(&|frames| frames.last() == Some(&(0, line))));
                 prop_assert_eq!(spot.inclusive.now, sum(&|frames| frames.contains(&(0, line))));
                 for callee in 0..4 {
-                    let is_it = |call: &&Callee| study.profile().function(call.function).name == format!("f{callee}");
+                    let is_it = |call: &&Callee| study.function(call.function).name == format!("f{callee}");
                     let calls = |frames: &[Frame]| frames.windows(2).any(|pair| pair[0] == (0, line) && pair[1].0 == callee);
                     prop_assert_eq!(spot.callees.iter().find(is_it).map_or(0.0, |call| call.edge.now.weight), sum(&calls));
                 }

@@ -4,7 +4,6 @@ use foldhash::HashMap;
 
 use super::Finding;
 use crate::profile::{Edge, FunctionId};
-use crate::view::library::is_library;
 use crate::view::{Compared, Costs, Status};
 
 /// How far up a change is followed through library code.
@@ -55,9 +54,8 @@ pub(super) fn explain(costs: &Costs, functions: &[FunctionId], floor: f64) -> Ve
     if functions.is_empty() {
         return Vec::new();
     }
-    let profile = costs.study.profile();
-    let in_library = |id: FunctionId| is_library(profile, profile.function(id));
-    let mut needs_callers = vec![false; profile.functions.len()];
+    let in_library = |id: FunctionId| costs.study.is_library(id);
+    let mut needs_callers = vec![false; costs.study.function_count()];
     let on_a_trail =
         costs.functions().filter(|&id| costs.of(id).inclusive().size() >= floor / 4.0 && in_library(id));
     functions.iter().copied().chain(on_a_trail).for_each(|id| needs_callers[id] = true);

@@ -63,7 +63,7 @@ impl Diff {
     /// `None` if the study compares nothing. `threshold` is a share of the larger total.
     pub(crate) fn new(costs: &Costs, threshold: f64) -> Option<Self> {
         let floor = threshold * costs.whole();
-        let noise = Noise::new(costs.study, costs.study.base()?, floor);
+        let noise = Noise::new(costs.study, floor)?;
         let judge = |quantity: Quantity, allowance: f64| {
             let value = costs.totals.map(|totals| quantity.of(totals));
             match noise.chance(quantity, value) <= allowance {
@@ -134,6 +134,6 @@ impl Diff {
 impl Study {
     /// The verdicts, if this is a comparison. Findings must reach `threshold`, in percent of the larger total.
     pub fn diff(&self, threshold: f64) -> Option<Diff> {
-        self.base().and_then(|_| Diff::new(&Costs::new(self, threshold / 100.0), threshold / 100.0))
+        self.earlier_side().and_then(|_| Diff::new(&Costs::new(self, threshold / 100.0), threshold / 100.0))
     }
 }

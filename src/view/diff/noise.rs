@@ -3,7 +3,7 @@
 use statrs::function::beta::checked_beta_reg;
 use statrs::function::erf::erfc;
 
-use crate::profile::{Cost, FunctionId, Profile, Totals};
+use crate::profile::{Cost, FunctionId, Side, Totals};
 use crate::transform::Study;
 use crate::view::Compared;
 
@@ -40,38 +40,35 @@ impl Quantity {
     }
 }
 
-struct Side {
+struct Runs {
     runs: f64,
-    /// The number of runs in each batch, and their summed costs.
+    /// The number of runs in each batch, and their mean costs.
     batches: Vec<(f64, Totals)>,
     cost_per_sample: Option<f64>,
     /// Where samples differ in cost, how many each function has.
     samples: Option<Totals>,
 }
 
-impl Side {
-    fn new(profile: &Profile, cost_per_sample: Option<f64>, floor: f64) -> Self {
-        let first = profile.about.metrics.len();
-        let batch = |(index, &runs): (usize, &usize)| {
-            (runs as f64, Totals::new(profile, first + index, floor * runs as f64))
-        };
-        let samples = profile
-            .sample_column()
-            .filter(|&column| column != profile.about.metric && cost_per_sample.is_some());
+impl Runs {
+    fn new(study: &Study, index: usize, floor: f64) -> Self {
+        let side = &study.sides[index];
+        let batch = |batch: Side| (batch.runs as f64, Totals::new(&batch, batch.shown, floor));
+        let samples =
+            side.sample_column().filter(|&column| column != side.shown && side.cost_per_sample.is_some());
         Self {
-            runs: profile.about.runs as f64,
-            batches: profile.about.batches.iter().enumerate().map(batch).collect(),
-            cost_per_sample,
-            samples: samples.map(|column| Totals::new(profile, column, f64::INFINITY)),
+            runs: side.runs.max(1) as f64,
+            batches: study.batches(index).map(batch).collect(),
+            cost_per_sample: side.cost_per_sample,
+            samples: samples.map(|column| Totals::new(side, column, f64::INFINITY)),
         }
     }
 
     /// The variance of one run, and its degrees of freedom.
     fn spread(&self, quantity: Quantity) -> Option<(f64, f64)> {
         let freedom = self.batches.len().checked_sub(1).filter(|&freedom| freedom > 0)? as f64;
-        let mean = self.batches.iter().map(|(_, totals)| quantity.of(totals)).sum::<f64>() / self.runs;
-        let squares =
-            self.batches.iter().map(|(runs, totals)| runs * (quantity.of(totals) / runs - mean).powi(2));
+        let mean =
+            self.batches.iter().map(|(runs, totals)| runs * quantity.of(totals)).sum::<f64>() / self.runs;
+        let squares = self.batches.iter().map(|(runs, totals)| runs * (quantity.of(totals) - mean).powi(2));
         Some((squares.sum::<f64>() / freedom, freedom))
     }
 
@@ -84,16 +81,16 @@ impl Side {
 }
 
 pub(super) struct Noise {
-    now: Side,
-    before: Side,
+    now: Runs,
+    before: Runs,
 }
 
 impl Noise {
-    pub fn new(study: &Study, base: &Profile, floor: f64) -> Self {
-        Self {
-            now: Side::new(study.profile(), study.cost_per_sample[0], floor),
-            before: Side::new(base, study.cost_per_sample[1], floor),
-        }
+    /// `None` if the study compares nothing.
+    pub fn new(study: &Study, floor: f64) -> Option<Self> {
+        study
+            .is_comparison()
+            .then(|| Self { now: Runs::new(study, 0, floor), before: Runs::new(study, 1, floor) })
     }
 
     pub fn basis(&self) -> Basis {

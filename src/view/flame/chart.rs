@@ -1,16 +1,17 @@
 //! Frames in time order.
 
 use super::{FlameError, Frame};
-use crate::profile::{ContextId, Profile};
+use crate::profile::{Context, ContextId, FrameKind, Side};
+use crate::transform::Study;
 use crate::view::Compared;
 
 /// Leaves out frames narrower than `least`, a share of the whole width.
-pub(super) fn frames(profile: &Profile, least: f64) -> Result<Vec<Frame>, FlameError> {
-    let shown = profile.about.metric as u32;
-    let moments = || profile.timeline.iter().filter(|moment| moment.metric == shown && moment.cost != 0.0);
-    if moments().next().is_none() {
-        return Err(FlameError::NoTimeOrder { format: profile.about.formats.join(", ") });
-    }
+pub(super) fn frames(study: &Study, least: f64) -> Result<Vec<Frame>, FlameError> {
+    let no_order = || FlameError::NoTimeOrder { format: study.about().formats.join(", ") };
+    let study = study.with_timeline().ok_or_else(no_order)?;
+    let profile = study.side();
+    let moments = || profile.timeline.iter().filter(|moment| moment.cost != 0.0);
+    moments().next().ok_or_else(no_order)?;
     let whole: f64 = moments().map(|moment| moment.cost.abs()).sum();
     let mut chart = Chart::new(profile, whole, least * whole);
     for moment in moments() {
@@ -24,7 +25,7 @@ pub(super) fn frames(profile: &Profile, least: f64) -> Result<Vec<Frame>, FlameE
 
 /// A flame chart, as far as it has been drawn.
 struct Chart<'a> {
-    profile: &'a Profile,
+    profile: &'a Side,
     floor: f64,
     frames: Vec<Frame>,
     /// The contexts on the stack, each with the index of its frame and the cost spent before it.
@@ -37,12 +38,12 @@ struct Chart<'a> {
 }
 
 impl<'a> Chart<'a> {
-    fn new(profile: &'a Profile, width: f64, floor: f64) -> Self {
+    fn new(profile: &'a Side, width: f64, floor: f64) -> Self {
         let cost = Compared { now: profile.total(), before: None };
         Self {
             profile,
             floor,
-            frames: vec![Frame { function: None, depth: 0, start: 0.0, width, cost }],
+            frames: vec![Frame { function: None, kind: FrameKind::Plain, depth: 0, start: 0.0, width, cost }],
             stack: Vec::new(),
             is_on_stack: vec![false; profile.contexts.len()],
             entering: Vec::new(),
@@ -56,8 +57,8 @@ impl<'a> Chart<'a> {
         let mut shared = context;
         while shared != ContextId::OUTSIDE && !self.is_on_stack[shared] {
             self.entering.push(shared);
-            // In a tree, a context's one arc has its index.
-            shared = self.profile.arcs[shared.index()].from;
+            // In a tree, a context's one link has its index.
+            shared = self.profile.links[shared.index()].from;
         }
         while let Some((left, index, spent_before)) = self.stack.pop_if(|open| open.0 != shared) {
             self.is_on_stack[left] = false;
@@ -70,9 +71,16 @@ impl<'a> Chart<'a> {
         while let Some(entered) = self.entering.pop() {
             self.is_on_stack[entered] = true;
             self.stack.push((entered, self.frames.len(), self.spent));
-            let function = Some(self.profile.contexts[entered].function);
+            let Context { function, kind, .. } = self.profile.contexts[entered];
             let (depth, start) = (self.stack.len(), self.now);
-            self.frames.push(Frame { function, depth, start, width: 0.0, cost: Compared::default() });
+            self.frames.push(Frame {
+                function: Some(function),
+                kind,
+                depth,
+                start,
+                width: 0.0,
+                cost: Compared::default(),
+            });
         }
     }
 }

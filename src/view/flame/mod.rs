@@ -6,8 +6,8 @@ mod tests;
 
 use super::Compared;
 use super::callers::TooManyCallers;
-use super::tree::CallTree;
-use crate::profile::{FunctionId, Profile};
+use super::tree::{CallTree, Kinds};
+use crate::profile::{FrameKind, FunctionId, Side};
 use crate::transform::Study;
 
 /// Rounding must not drop a frame that is exactly as wide as the narrowest allowed.
@@ -29,12 +29,9 @@ pub enum FlameOrder {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FlameError {
-    #[error(
-        "a flame chart needs stacks in time order, but this {format} profile is summed up or sorted; \
-         leave out --flamechart"
-    )]
+    #[error("a flame chart needs stacks in time order, but this {format} profile is summed up or sorted")]
     NoTimeOrder { format: String },
-    #[error("a flame chart shows one run in time order, so it cannot compare two; leave out --flamechart")]
+    #[error("a flame chart shows one run in time order, so it cannot compare two")]
     Compared,
     #[error(transparent)]
     Reversed(#[from] TooManyCallers),
@@ -45,6 +42,7 @@ pub enum FlameError {
 pub(crate) struct Frame {
     /// `None` only for the first frame, which stands for the whole.
     pub function: Option<FunctionId>,
+    pub kind: FrameKind,
     pub depth: usize,
     pub start: f64,
     pub width: f64,
@@ -63,24 +61,22 @@ pub struct Flame<'a> {
 
 impl<'a> Flame<'a> {
     /// Leaves out frames narrower than `least`, a share of the whole width.
-    ///
-    /// [`FlameOrder::Time`] needs a profile that was read with [`crate::Detail::timeline`].
     pub fn new(study: &'a Study, order: FlameOrder, least: f64) -> Result<Self, FlameError> {
         match order {
             FlameOrder::Merged => Ok(Self::merged(study, least)),
             FlameOrder::Reversed => {
-                let tree = CallTree::of_callers(study, least / study.sides.len() as f64)?;
-                Ok(Self::of(study, order, place(&tree, study.profile(), least)))
+                let tree = CallTree::of_callers(study, least / study.sides.len() as f64, Kinds::Apart)?;
+                Ok(Self::of(study, order, place(&tree, study.side(), least)))
             }
-            FlameOrder::Time if study.base().is_some() => Err(FlameError::Compared),
-            FlameOrder::Time => Ok(Self::of(study, order, chart::frames(study.profile(), least * ROUNDING)?)),
+            FlameOrder::Time if study.is_comparison() => Err(FlameError::Compared),
+            FlameOrder::Time => Ok(Self::of(study, order, chart::frames(study, least * ROUNDING)?)),
         }
     }
 
     /// In the usual order, which every profile has.
     pub(crate) fn merged(study: &'a Study, least: f64) -> Self {
-        let tree = CallTree::new(study, least_cost(study, least));
-        Self::of(study, FlameOrder::Merged, place(&tree, study.profile(), least))
+        let tree = CallTree::new(study, least_cost(study, least), Kinds::Apart);
+        Self::of(study, FlameOrder::Merged, place(&tree, study.side(), least))
     }
 
     fn of(study: &'a Study, order: FlameOrder, frames: Vec<Frame>) -> Self {
@@ -97,7 +93,7 @@ impl<'a> Flame<'a> {
 fn least_cost(study: &Study, least: f64) -> f64 {
     // Gains and losses cancel, so a branch of no net cost can hold wide frames. The mean of two
     // totals is at least half of the larger.
-    if study.profile().metric().signed { 0.0 } else { least / study.sides.len() as f64 }
+    if study.metric().signed { 0.0 } else { least / study.sides.len() as f64 }
 }
 
 /// A width is the mean size of the cost in the runs, so that new, vanished and negative cost all take room.
@@ -114,7 +110,7 @@ fn widths(tree: &CallTree) -> Vec<f64> {
     widths
 }
 
-fn place(tree: &CallTree, profile: &Profile, least: f64) -> Vec<Frame> {
+fn place(tree: &CallTree, profile: &Side, least: f64) -> Vec<Frame> {
     let widths = widths(tree);
     let floor = (least * ROUNDING * widths[0]).max(f64::MIN_POSITIVE);
     let (mut frames, mut pending, mut children) = (Vec::new(), vec![(0, 0, 0.0)], Vec::new());
@@ -122,13 +118,16 @@ fn place(tree: &CallTree, profile: &Profile, least: f64) -> Vec<Frame> {
         let branch = &tree.branches[index];
         frames.push(Frame {
             function: branch.function,
+            kind: branch.kind,
             depth,
             start,
             width: widths[index],
             cost: branch.cost,
         });
         children.extend(branch.children.clone().filter(|&child| widths[child] >= floor));
-        children.sort_by_key(|&child| tree.branches[child].function.map(|id| profile.function(id)));
+        children.sort_by_key(|&child| {
+            (tree.branches[child].function.map(|id| profile.function(id)), tree.branches[child].kind)
+        });
         let (first, mut next) = (pending.len(), start);
         for child in children.drain(..) {
             pending.push((child, depth + 1, next));

@@ -3,12 +3,11 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::{Detail, Filters, ReadOptions};
+use crate::{Filters, ReadOptions};
 
 fn study(folded: &str) -> Study {
-    let options =
-        ReadOptions { detail: Detail { timeline: true, ..Detail::default() }, ..ReadOptions::default() };
-    Study::new(options.read("test", folded.as_bytes()).unwrap(), None, &Filters::default()).unwrap()
+    Study::new(ReadOptions::default().read("test", folded.as_bytes()).unwrap(), None, &Filters::default())
+        .unwrap()
 }
 
 /// Each frame but the first, as its stack, start and width.
@@ -16,7 +15,7 @@ fn frames(folded: &str, order: FlameOrder, least: f64) -> Vec<(String, f64, f64)
     let (study, mut stack) = (study(folded), Vec::new());
     let describe = |frame: &Frame| {
         stack.truncate(frame.depth - 1);
-        stack.push(&*study.profile().function(frame.function.unwrap()).name);
+        stack.push(&*study.function(frame.function.unwrap()).name);
         (stack.join(";"), frame.start, frame.width)
     };
     Flame::new(&study, order, least).unwrap().frames[1..].iter().map(describe).collect()

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::profile::{ArcId, ContextId, FunctionId};
+use crate::profile::{ContextId, FunctionId, LinkId};
 use crate::transform::Study;
 use crate::view::Costs;
 use crate::view::diff::{Diff, Verdict};
-use crate::view::library::is_library;
 use crate::view::path::Step;
 
 // What each kind of cost counts for in a function's worth. Its self cost counts in full.
@@ -77,7 +76,7 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
     for ((caller, callee, bridged), edge) in costs.edges(|id| kept[id], |caller, callee| caller != callee) {
         join(&mut candidates, slots[caller], slots[callee], edge.weight().size());
         for (end, other) in [(caller, callee), (callee, caller)] {
-            if costs.study.focus == Some(end) && !bridged {
+            if costs.study.focus.contains(&end) && !bridged {
                 candidates[slots[other]].bonus += edge.weight().size();
             }
         }
@@ -102,21 +101,21 @@ pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mu
 
 /// For each function, the root under which its heaviest call lies.
 fn main_roots(study: &Study) -> Vec<Option<FunctionId>> {
-    let mut heaviest = vec![(-1.0, None); study.profile().functions.len()];
+    let mut heaviest = vec![(-1.0, None); study.function_count()];
     for side in &study.sides {
-        let flow = &side.columns[side.about.metric].flow;
-        let function = |arc: ArcId| side.contexts[side.arcs[arc].to].function;
-        let mut entries: Vec<ArcId> = side.calls_from(ContextId::OUTSIDE).collect();
+        let flow = &side.columns[side.shown].flow;
+        let function = |link: LinkId| side.contexts[side.links[link].to].function;
+        let mut entries: Vec<LinkId> = side.links_from(ContextId::OUTSIDE).collect();
         entries.sort_by(|&a, &b| flow[b].abs().total_cmp(&flow[a].abs()));
         let (mut seen, mut pending) = (vec![false; side.contexts.len()], Vec::new());
         for entry in entries {
             pending.push(entry);
-            while let Some(arc) = pending.pop() {
-                if flow[arc].abs() > heaviest[function(arc)].0 {
-                    heaviest[function(arc)] = (flow[arc].abs(), Some(function(entry)));
+            while let Some(link) = pending.pop() {
+                if flow[link].abs() > heaviest[function(link)].0 {
+                    heaviest[function(link)] = (flow[link].abs(), Some(function(entry)));
                 }
-                if !std::mem::replace(&mut seen[side.arcs[arc].to], true) {
-                    pending.extend(side.calls_from(side.arcs[arc].to));
+                if !std::mem::replace(&mut seen[side.links[link].to], true) {
+                    pending.extend(side.links_from(side.links[link].to));
                 }
             }
         }
@@ -125,7 +124,7 @@ fn main_roots(study: &Study) -> Vec<Option<FunctionId>> {
 }
 
 fn candidate(costs: &Costs, diff: Option<&Diff>, function: FunctionId, bonus: f64) -> Candidate {
-    let (profile, cost) = (costs.study.profile(), costs.of(function));
+    let cost = costs.of(function);
     let lesser = |is_lesser: bool| if is_lesser { LESSER } else { 1.0 };
     let is_noise = |verdict: fn(&Diff, FunctionId) -> Verdict| {
         diff.is_some_and(|diff| verdict(diff, function) == Verdict::Same)
@@ -135,8 +134,7 @@ fn candidate(costs: &Costs, diff: Option<&Diff>, function: FunctionId, bonus: f6
         own: cost.own().size() * lesser(is_noise(Diff::own_verdict)),
         inclusive: cost.inclusive().size(),
         bonus,
-        factor: lesser(is_library(profile, profile.function(function)))
-            * lesser(is_noise(Diff::inclusive_verdict)),
+        factor: lesser(costs.study.is_library(function)) * lesser(is_noise(Diff::inclusive_verdict)),
         callers: BTreeMap::new(),
         callees: BTreeMap::new(),
         worth: 0.0,
@@ -151,7 +149,9 @@ fn bonuses(costs: &Costs, diff: Option<&Diff>, path: &[Step]) -> Vec<f64> {
     };
     let hottest =
         costs.functions().max_by(|&a, &b| costs.of(a).own().size().total_cmp(&costs.of(b).own().size()));
-    raise(costs.study.focus, 100.0);
+    for &focus in &costs.study.focus {
+        raise(Some(focus), if costs.study.focus.len() == 1 { 100.0 } else { 0.05 });
+    }
     raise(diff.map_or(hottest, |diff| diff.target), 20.0);
     raise(path.first().map(|step| step.function), 10.0);
     raise(path.last().map(|step| step.function), 5.0);

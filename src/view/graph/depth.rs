@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use petgraph::algo::dijkstra;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::Reversed;
+use petgraph::visit::{EdgeRef, Reversed};
 
 use crate::profile::FunctionId;
 use crate::view::Costs;
@@ -22,14 +22,18 @@ fn node(function: FunctionId) -> NodeIndex {
 impl Neighbourhood {
     /// `None` if there is no limit on the depth.
     pub fn new(costs: &Costs) -> Option<Self> {
-        let (focus, depth) = costs.study.focus.zip(costs.study.filters.depth)?;
+        let focus = &costs.study.focus;
+        let depth = costs.study.query.filters.depth.filter(|_| !focus.is_empty())?;
         let calls = costs
             .edges(|_| true, |_, _| true)
             .into_keys()
-            .map(|(caller, callee, _)| (node(caller), node(callee)));
-        let graph = DiGraph::<(), ()>::from_edges(calls.chain([(node(focus), node(focus))]));
-        let down = dijkstra(&graph, node(focus), None, |_| 1).into_iter().collect();
-        let up = dijkstra(Reversed(&graph), node(focus), None, |_| 1).into_iter().collect();
+            .map(|(caller, callee, _)| (node(caller), node(callee), 1));
+        // One more node stands for all of the focus, at no distance from any part of it.
+        let centre = NodeIndex::new(costs.study.function_count());
+        let spokes = focus.iter().flat_map(|&part| [(centre, node(part), 0), (node(part), centre, 0)]);
+        let graph = DiGraph::<(), usize>::from_edges(calls.chain(spokes));
+        let down = dijkstra(&graph, centre, None, |call| *call.weight()).into_iter().collect();
+        let up = dijkstra(Reversed(&graph), centre, None, |call| *call.weight()).into_iter().collect();
         Some(Self { depth, down, up })
     }
 

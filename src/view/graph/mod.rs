@@ -87,13 +87,13 @@ impl<'a> CallGraph<'a> {
         let is_near = |id: FunctionId| neighbourhood.as_ref().is_none_or(|near| near.contains(id));
 
         let path = critical_path(study, diff.as_ref(), floor);
-        let mut kept = vec![false; study.profile().functions.len()];
+        let mut kept = vec![false; study.function_count()];
         let starts = diff.iter().flat_map(|diff| &diff.regressions).filter_map(|finding| finding.starts_in);
         let route = path.iter().map(|step| step.function).filter(|_| diff.is_some());
         let wanted = costs
             .functions()
             .filter(|&id| costs.size(id) >= floor)
-            .chain(study.focus)
+            .chain(study.focus.iter().copied().filter(|_| study.focus.len() == 1))
             .chain(starts)
             .chain(route);
         wanted.filter(|&id| is_near(id)).for_each(|id| kept[id] = true);
@@ -132,7 +132,7 @@ impl<'a> CallGraph<'a> {
 
     /// The function of a node.
     pub fn function(&self, node: NodeIndex) -> &'a Function {
-        self.study.profile().function(self.graph[node].function)
+        self.study.function(self.graph[node].function)
     }
 
     /// In a comparison, whether the cost along `call` into `callee` changed by more than noise.

@@ -9,7 +9,7 @@ pub(super) use xdebug::read_xdebug;
 
 use crate::input::detect::Head;
 use crate::input::scan::{integer, split_once};
-use crate::profile::{Metric, Unit, text};
+use crate::profile::{Metric, MetricKind, Unit, text};
 
 const MAX_EVENTS: usize = 64;
 
@@ -40,7 +40,7 @@ fn event_metric(event: &[u8]) -> (Metric, f64) {
     };
     let metric = match (name, unit) {
         ("Time", Unit::Nanoseconds) => Metric::wall(),
-        ("Memory", _) => Metric::new("memory", unit).signed(),
+        ("Memory", _) => Metric::new("memory", unit).of_kind(MetricKind::Net),
         _ if unit == Unit::Nanoseconds && name == event => Metric::wall(),
         _ => Metric::new(name, unit),
     };

@@ -1,12 +1,12 @@
 //! The ways in which profilers spell a frame of a folded stack.
 
 use crate::input::scan::{integer, is_digits, rsplit_once, split_once, symbol};
-use crate::profile::{Builder, Function, FunctionId, Kind};
+use crate::profile::{Builder, FrameId, FrameKind};
 
 #[derive(Clone, Copy)]
 pub(super) enum Frame {
     /// A function and the line that it was on, or 0.
-    Function(FunctionId, u32),
+    Function(FrameId, u32),
     /// Austin 2 writes the line as a frame of its own, after the function.
     Line(u32),
     /// An empty name.
@@ -50,6 +50,11 @@ pub(super) fn thread_name(frame: &[u8], is_austin: bool) -> Option<&[u8]> {
     async_profiler.or((py_spy || austin).then_some(frame))
 }
 
+/// Whether such a name is a process's.
+pub(super) fn is_process(name: &[u8], is_austin: bool) -> bool {
+    name.starts_with(b"process ") || (is_austin && is_tagged_number(name, b'P'))
+}
+
 pub(super) fn resolve(builder: &mut Builder, raw: &[u8], is_austin: bool) -> Frame {
     match raw {
         [] => return Frame::Nothing,
@@ -58,19 +63,19 @@ pub(super) fn resolve(builder: &mut Builder, raw: &[u8], is_austin: bool) -> Fra
     }
     let (name, kind) = match raw {
         [name @ .., b'_', b'[', tag @ (b'k' | b'j' | b'i' | b'w' | b'0' | b'1'), b']'] => match tag {
-            b'k' => (name, Kind::Kernel),
-            b'i' => (name, Kind::Inlined),
-            b'w' => (name, Kind::Waker),
-            b'0' => (name, Kind::Plain),
-            _ => (name, Kind::Jit),
+            b'k' => (name, FrameKind::Kernel),
+            b'i' => (name, FrameKind::Inlined),
+            b'w' => (name, FrameKind::Waker),
+            b'0' => (name, FrameKind::Plain),
+            _ => (name, FrameKind::Jit),
         },
-        _ => (raw, Kind::Plain),
+        _ => (raw, FrameKind::Plain),
     };
     let placed = py_spy(name).or_else(|| rbspy(name)).or_else(|| austin(name).filter(|_| is_austin));
     let function = placed.map_or_else(|| symbol(name), |(name, file)| symbol(name).in_file(file));
     let line = placed.and(rsplit_once(name.strip_suffix(b")").unwrap_or(name), b":"));
     Frame::Function(
-        builder.function(Function { kind, ..function }),
+        builder.frame_of_kind(function.with_place_from_name(), kind),
         line.map_or(0, |(_, line)| line_number(line)),
     )
 }

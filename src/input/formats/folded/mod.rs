@@ -9,7 +9,7 @@ use crate::input::chunks::{Lines, after_last_line};
 use crate::input::detect::Head;
 use crate::input::scan::{Cache, decimal, last_word};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Metric, Site, Unit};
+use crate::profile::{Builder, ContextId, LabelsId, Metric, MetricKind, Site, Unit, key};
 
 /// A file whose typical stack weighs this much holds periods or times, not counts of samples.
 const IMPLAUSIBLE_COUNT: f64 = 1000.0;
@@ -95,7 +95,7 @@ pub(super) fn sniff_differential(head: &Head) -> bool {
 }
 
 fn austin_mode(head: &Head) -> Option<(Weights, Vec<Metric>)> {
-    let memory = Metric::new("memory", Unit::Bytes).signed();
+    let memory = Metric::new("memory", Unit::Bytes).of_kind(MetricKind::Net);
     match head.lines().take_while(|line| is_comment(line)).find_map(|line| line.strip_prefix(b"# mode: "))? {
         b"wall" => Some((Weights::Scaled(1e3), vec![Metric::wall()])),
         b"cpu" => Some((Weights::Scaled(1e3), vec![Metric::cpu()])),
@@ -106,24 +106,33 @@ fn austin_mode(head: &Head) -> Option<(Weights, Vec<Metric>)> {
 }
 
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
-    let (weights, metrics) = austin_mode(&Head::new(&source.head, source.complete))
-        .unwrap_or((Weights::One, vec![Metric::weight()]));
-    read_with(source, weights, metrics)
+    match austin_mode(&Head::new(&source.head, source.complete)) {
+        Some((weights, metrics)) => read_with(source, weights, metrics, 1.0),
+        None => read_unlabelled(source, Weights::One),
+    }
 }
 
 pub(super) fn read_differential(source: &mut Source) -> Result<Builder, Fault> {
-    let mut builder =
-        read_with(source, Weights::BeforeAndAfter, vec![Metric::weight(), Metric::weight().earlier()])?;
-    builder.differential = true;
-    Ok(builder)
+    read_unlabelled(source, Weights::BeforeAndAfter)
 }
 
-fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Result<Builder, Fault> {
+/// For a file that does not say what its weights are. The user may.
+fn read_unlabelled(source: &mut Source, weights: Weights) -> Result<Builder, Fault> {
+    let (metric, scale) = source.detail.weights.map_or((Metric::weight(), 1.0), |stated| stated.metric());
+    read_with(source, weights, vec![metric], scale)
+}
+
+fn read_with(
+    source: &mut Source,
+    weights: Weights,
+    metrics: Vec<Metric>,
+    scale: f64,
+) -> Result<Builder, Fault> {
     let blank = source.builder(metrics);
     let new_worker = || (blank.clone(), Parser::default());
     let (mut builder, parsers) =
         source.read_stacks(&after_last_line, new_worker, |builder, parser, lines| {
-            parser.parse(builder, lines, weights)
+            parser.parse(builder, lines, weights, scale)
         })?;
     if parsers.iter().any(|parser| parser.saw_one_column) {
         return Err(Fault::Broken("some lines have two weights and some have one; if the first is part of a name, use --from folded".into()));
@@ -143,6 +152,8 @@ fn read_with(source: &mut Source, weights: Weights, metrics: Vec<Metric>) -> Res
 #[derive(Default)]
 struct Parser {
     frames: Cache<Frame>,
+    /// By the frames that name a process and a thread.
+    threads: Cache<LabelsId>,
     /// For each frame of the previous stack: where it ends, and the state after it.
     trail: Vec<(usize, Position)>,
     /// Whether some stack sorts after the one before it, and whether some does not. Sorted lines are not in time order.
@@ -154,12 +165,13 @@ struct Parser {
 #[derive(Clone, Copy)]
 struct Position {
     context: ContextId,
+    labels: LabelsId,
     has_function: bool,
     is_austin: bool,
 }
 
 impl Parser {
-    fn parse(&mut self, builder: &mut Builder, lines: &mut Lines, weights: Weights) {
+    fn parse(&mut self, builder: &mut Builder, lines: &mut Lines, weights: Weights, scale: f64) {
         let (mut previous, mut at_start): (&[u8], _) = (&[], lines.is_first);
         let mut previous_line: &[u8] = &[];
         while let Some(line) = lines.find(|line| !is_comment(line)) {
@@ -176,8 +188,16 @@ impl Parser {
             // Lines are usually sorted, so most frames are those of the line before.
             let shared = common_prefix(previous, stack);
             self.trail.truncate(self.trail.partition_point(|&(end, _)| end < shared));
-            let context = self.descend(builder, stack);
-            (0..builder.metrics.len()).for_each(|metric| builder.add(context, metric, costs[metric]));
+            let (context, labels) = self.descend(builder, stack);
+            builder.set_labels(labels);
+            for (metric, cost) in costs.iter().enumerate().take(builder.metrics.len()) {
+                builder.add(context, metric, cost * scale);
+            }
+            if weights == Weights::BeforeAndAfter {
+                let earlier = builder.in_earlier_run(labels);
+                builder.set_labels(earlier);
+                builder.add(context, 0, costs[1] * scale);
+            }
             if builder.detail.timeline && !previous_line.is_empty() {
                 // Some tools sort by stack, and some by the whole line.
                 let rises = stack != previous && (stack > previous || line > previous_line);
@@ -187,8 +207,13 @@ impl Parser {
         }
     }
 
-    fn descend(&mut self, builder: &mut Builder, stack: &[u8]) -> ContextId {
-        let outside = Position { context: ContextId::OUTSIDE, has_function: false, is_austin: false };
+    fn descend(&mut self, builder: &mut Builder, stack: &[u8]) -> (ContextId, LabelsId) {
+        let outside = Position {
+            context: ContextId::OUTSIDE,
+            labels: LabelsId::NONE,
+            has_function: false,
+            is_austin: false,
+        };
         let (mut start, mut at) = self.trail.last().map_or((0, outside), |&(end, at)| (end + 1, at));
         while start < stack.len() {
             let from = start + if at.has_function { 0 } else { frames::quoted_length(&stack[start..]) };
@@ -196,8 +221,11 @@ impl Parser {
             let raw = stack[start..end].trim_ascii();
             at.is_austin |= start == 0 && frames::is_austin_start(stack);
             let thread = (!at.has_function).then(|| frames::thread_name(raw, at.is_austin)).flatten();
-            if let Some(name) = thread {
-                at.context = builder.thread_within(at.context, name);
+            if thread.is_some() {
+                if builder.wants_labels() {
+                    let start = &stack[..end];
+                    at.labels = self.threads.get(start, || labels(builder, start, &self.trail, at.is_austin));
+                }
             } else {
                 let line = match self.frames.get(raw, || frames::resolve(builder, raw, at.is_austin)) {
                     Frame::Function(function, line) => {
@@ -216,8 +244,19 @@ impl Parser {
             self.trail.push((end, at));
             start = end + 1;
         }
-        if at.has_function { at.context } else { builder.stack(at.context, []) }
+        (builder.or_no_stack(at.context), at.labels)
     }
+}
+
+/// `start` holds the frames before the first function, and `trail` says where all but the last of them end.
+fn labels(builder: &mut Builder, start: &[u8], trail: &[(usize, Position)], is_austin: bool) -> LabelsId {
+    let ends = trail.iter().map(|&(end, _)| end).chain([start.len()]);
+    let starts = std::iter::once(0).chain(ends.clone().map(|end| end + 1));
+    let name = |(from, to): (usize, usize)| frames::thread_name(start[from..to].trim_ascii(), is_austin);
+    let names: Vec<&[u8]> = starts.zip(ends).filter_map(name).collect();
+    let process = names.iter().rfind(|name| frames::is_process(name, is_austin)).copied().unwrap_or_default();
+    // Threads of several processes share names, so a thread's holds its process's.
+    builder.labels([(key::THREAD, &names.join(&b' ')[..]), (key::PROCESS, process)])
 }
 
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {

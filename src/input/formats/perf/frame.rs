@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::input::scan::{first_word, split_once, symbol, without_offset};
-use crate::profile::{Builder, Function, FunctionId, Kind};
+use crate::profile::{Builder, FrameId, FrameKind};
 
 const UNKNOWN: &[u8] = b"[unknown]";
 
@@ -96,13 +96,13 @@ pub(super) struct FrameTable {
     entries: HashTable<Entry>,
     text: Vec<u8>,
     last_module: Range<usize>,
-    functions: Vec<FunctionId>,
+    functions: Vec<FrameId>,
 }
 
 impl FrameTable {
     /// The functions of a frame, outermost first. Java's maps pack inlined ones as `outer->inner`.
     #[inline]
-    pub fn resolve(&mut self, builder: &mut Builder, frame: &Frame) -> &[FunctionId] {
+    pub fn resolve(&mut self, builder: &mut Builder, frame: &Frame) -> &[FrameId] {
         let hash = self.hash(frame.symbol, frame.module);
         let is_it = |entry: &Entry| {
             entry.inlined == frame.inlined
@@ -129,10 +129,10 @@ impl FrameTable {
             || frame.module.ends_with(b"vmlinux")
             || split_once(frame.module, b".ko").is_some_and(|(_, end)| end.is_empty() || end[0] == b'.');
         let mut kind = match () {
-            () if frame.inlined => Kind::Inlined,
-            () if is_jit => Kind::Jit,
-            () if is_kernel => Kind::Kernel,
-            () => Kind::Plain,
+            () if frame.inlined => FrameKind::Inlined,
+            () if is_jit => FrameKind::Jit,
+            () if is_kernel => FrameKind::Kernel,
+            () => FrameKind::Plain,
         };
         let mut rest = Some(if frame.symbol.is_empty() { UNKNOWN } else { frame.symbol });
         while let Some(names) = rest {
@@ -140,10 +140,9 @@ impl FrameTable {
             let packed = split_once(names, b"->")
                 .filter(|(outer, inner)| is_jit && !outer.ends_with(b"operator") && !inner.is_empty());
             (name, rest) = packed.map_or((names, None), |(outer, inner)| (outer, Some(inner)));
-            self.functions.push(
-                builder.function(Function { kind, ..symbol(name).in_module(stable_module(frame.module)) }),
-            );
-            kind = Kind::Inlined;
+            self.functions
+                .push(builder.frame_of_kind(symbol(name).in_module(stable_module(frame.module)), kind));
+            kind = FrameKind::Inlined;
         }
 
         let store = |text: &mut Vec<u8>, bytes: &[u8]| {

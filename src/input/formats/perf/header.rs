@@ -11,7 +11,8 @@ const PERIOD_WIDTH: usize = 10;
 pub(super) struct Header<'a> {
     /// The command and its ids.
     pub thread: &'a [u8],
-    pub is_timed: bool,
+    /// In seconds. It is empty if times were not printed.
+    pub time: &'a [u8],
     pub period: Option<f64>,
     pub event: &'a [u8],
     /// A tracepoint's payload or, without call chains, the only frame.
@@ -47,8 +48,8 @@ impl<'a> Header<'a> {
                 .take(4)
                 .map(|colon| (last_word(&line[..colon]), &line[colon + 1..]))
         };
-        if let Some(((before, _), after)) = anchors().find(|((_, word), _)| is_time(word)) {
-            return Some(Self::after_time(without_cpu(before), after));
+        if let Some(((before, time), after)) = anchors().find(|((_, word), _)| is_time(word)) {
+            return Some(Self::after_time(without_cpu(before), time, after));
         }
         anchors().find_map(|((before, event), rest)| {
             let (command, id) = last_word(before);
@@ -61,11 +62,11 @@ impl<'a> Header<'a> {
                 (is_id(previous) || is_cpu(previous)) && before.len() - command.len() > PERIOD_WIDTH;
             let period = integer(id).filter(|_| is_period).map(|period| period as f64);
             let thread = without_cpu(if period.is_some() { command } else { before });
-            Some(Self { thread, is_timed: false, period, event, rest: rest.trim_ascii_start() })
+            Some(Self { thread, time: b"", period, event, rest: rest.trim_ascii_start() })
         })
     }
 
-    fn after_time(thread: &'a [u8], after: &'a [u8]) -> Self {
+    fn after_time(thread: &'a [u8], time: &'a [u8], after: &'a [u8]) -> Self {
         let (word, later) = first_word(after);
         let (next, _) = first_word(later);
         // Without an event, the number may be the address of the only frame.
@@ -74,7 +75,7 @@ impl<'a> Header<'a> {
         let after = if period.is_some() { later } else { after.trim_ascii_start() };
         let (word, later) = first_word(after);
         let (event, rest) = word.strip_suffix(b":").map_or((&b""[..], after), |event| (event, later));
-        Self { thread, is_timed: true, period: period.map(|period| period as f64), event, rest }
+        Self { thread, time, period: period.map(|period| period as f64), event, rest }
     }
 
     /// A header with neither time nor event.
@@ -87,6 +88,20 @@ impl<'a> Header<'a> {
     /// `--show-mmap-events` and its kin print records that look like samples.
     pub fn is_sample(&self) -> bool {
         !self.event.starts_with(b"PERF_RECORD_") && !self.rest.starts_with(b"PERF_RECORD_")
+    }
+
+    pub fn nanoseconds(&self) -> Option<f64> {
+        let (seconds, fraction) = split_once(self.time, b".")?;
+        Some(
+            integer(seconds)? as f64 * 1e9
+                + integer(fraction)? as f64 * 10f64.powi(9 - fraction.len() as i32),
+        )
+    }
+
+    /// The process id, where it was printed beside the thread's.
+    pub fn process(&self) -> &'a [u8] {
+        let (_, ids) = last_word(self.thread);
+        split_once(ids, b"/").filter(|_| is_id(ids)).map_or(b"", |(process, _)| process)
     }
 
     pub fn thread_name(&self) -> String {

@@ -14,7 +14,7 @@ use crate::input::chunks::{Lines, before_last};
 use crate::input::detect::Head;
 use crate::input::scan::{Cache, rsplit_once};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Metric, Unit, text};
+use crate::profile::{Builder, ContextId, LabelsId, Metric, Unit, key, text};
 
 fn content<'a>(head: &Head<'a>) -> impl Iterator<Item = &'a [u8]> {
     head.lines().filter(|line| !line.is_empty() && line[0] != b'#')
@@ -30,7 +30,7 @@ fn first_header<'a>(head: &Head<'a>) -> Option<Header<'a>> {
                 Frame::is_one(line) && line[0].is_ascii_whitespace() || Frame::is_whole(line)
             })
     };
-    let timed = headers().filter(|(_, header)| header.is_timed && !header.event.is_empty()).count();
+    let timed = headers().filter(|(_, header)| !header.time.is_empty() && !header.event.is_empty()).count();
     let first = headers().map(|(_, header)| header).find(Header::is_sample);
     first.filter(|_| headers().any(has_frame) || 2 * timed > lines.len())
 }
@@ -98,7 +98,7 @@ type HeaderOf = for<'a> fn(&'a [u8]) -> Option<Header<'a>>;
 struct Parser {
     /// Each event's metric. The next metric counts its samples.
     events: Cache<usize>,
-    threads: Cache<ContextId>,
+    threads: Cache<LabelsId>,
     functions: FrameTable,
     saw_call_chain: bool,
 }
@@ -151,15 +151,20 @@ impl Parser {
             }
             metric
         });
-        let thread = match builder.detail.threads {
-            true => self.threads.get(header.thread, || builder.thread(header.thread_name())),
-            false => ContextId::OUTSIDE,
-        };
+        if builder.wants_labels() {
+            let labels = self.threads.get(header.thread, || {
+                builder.labels([(key::THREAD, header.thread_name()), (key::PROCESS, text(header.process()))])
+            });
+            builder.set_labels(labels);
+        }
+        if let Some(time) = header.nanoseconds() {
+            builder.set_time(time);
+        }
         self.saw_call_chain |= !frames.is_empty();
         let only_frame = [(header.rest, source)];
         let frames = if frames.is_empty() && Frame::is_one(header.rest) { &only_frame } else { frames };
 
-        let mut context = if frames.is_empty() { builder.stack(thread, []) } else { thread };
+        let mut context = if frames.is_empty() { builder.stack([]) } else { ContextId::OUTSIDE };
         let mut container = Frame::default();
         for (depth, &line) in frames.iter().enumerate().rev() {
             let mut frame = parse_frame(line);

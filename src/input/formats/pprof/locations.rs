@@ -10,17 +10,17 @@ use super::{Strings, broken};
 use crate::input::Fault;
 use crate::input::scan::symbol;
 use crate::pprof_schema as schema;
-use crate::profile::{Address, Builder, Function, FunctionId, Kind, Role, Site, Space, text};
+use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 
 /// Every location's functions, outermost first, each with whether `drop_frames` matches it.
 #[derive(Default)]
 pub(super) struct Locations {
-    frames: Vec<(FunctionId, bool)>,
+    frames: Vec<(FrameId, bool)>,
     /// Ids are usually small and dense, but may be anything.
     dense: Vec<Range<u32>>,
     sparse: HashMap<u64, Range<u32>>,
     /// For each site in `frames`, the one that stands for it where its location is the leaf.
-    pub sampled: HashMap<FunctionId, FunctionId>,
+    pub sampled: HashMap<FrameId, FrameId>,
 }
 
 impl Locations {
@@ -39,7 +39,7 @@ impl Locations {
         };
 
         let mut locations = Self { dense: vec![0..0; profile.location.len() + 1], ..Self::default() };
-        let mut interned: HashMap<(u64, u64, bool), (FunctionId, bool)> = HashMap::default();
+        let mut interned: HashMap<(u64, u64, bool), (FrameId, bool)> = HashMap::default();
         for location in &profile.location {
             let mapping = mappings.get(&location.mapping_id);
             let module = mapping.map_or(Ok(&b""[..]), |mapping| strings.get(mapping.filename))?;
@@ -49,7 +49,7 @@ impl Locations {
                 location.address.wrapping_sub(mapping.start).wrapping_add(mapping.offset)
             });
             for (depth, line) in location.line.iter().rev().enumerate() {
-                let key = (line.function_id, location.mapping_id, depth > 0 && builder.detail.kinds);
+                let key = (line.function_id, location.mapping_id, depth > 0);
                 if let Entry::Vacant(vacancy) = interned.entry(key) {
                     let missing = || broken(format_args!("function {} is missing", line.function_id));
                     let record = functions.get(&line.function_id).ok_or_else(missing)?;
@@ -57,9 +57,9 @@ impl Locations {
                         strings.get(if record.name == 0 { record.system_name } else { record.name })?;
                     let mut function = symbol(name).in_file(strings.get(record.filename)?).in_module(module);
                     function.line = u32::try_from(record.start_line).ok().filter(|&line| line > 0);
-                    function.kind = if key.2 { Kind::Inlined } else { Kind::Plain };
+                    let kind = if key.2 { FrameKind::Inlined } else { FrameKind::Plain };
                     let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
-                    vacancy.insert((builder.function(function), drops));
+                    vacancy.insert((builder.frame_of_kind(function.with_place_from_name(), kind), drops));
                 }
                 let (function, drops) = interned[&key];
                 locations.frames.push((function, drops));
@@ -89,10 +89,9 @@ impl Locations {
                 }
             }
             if location.line.is_empty() {
-                locations.frames.push((
-                    builder.function(Function::named(format!("{offset:#x}")).in_module(module)),
-                    false,
-                ));
+                locations
+                    .frames
+                    .push((builder.frame(Function::named(format!("{offset:#x}")).in_module(module)), false));
             }
             let frames = start..locations.frames.len() as u32;
             match locations.dense.get_mut(location.id as usize) {
@@ -104,7 +103,7 @@ impl Locations {
     }
 
     #[inline]
-    pub fn get(&self, id: u64) -> Option<&[(FunctionId, bool)]> {
+    pub fn get(&self, id: u64) -> Option<&[(FrameId, bool)]> {
         let frames = self
             .dense
             .get(id as usize)

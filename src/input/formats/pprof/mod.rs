@@ -2,6 +2,7 @@
 
 mod locations;
 
+use foldhash::HashMap;
 use locations::Locations;
 use prost::Message;
 use prost::encoding::decode_varint;
@@ -11,7 +12,7 @@ use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::source::Source;
 use crate::pprof_schema as schema;
-use crate::profile::{Builder, ContextId, Metric, Unit, text};
+use crate::profile::{Builder, ContextId, LabelsId, Metric, Unit, key, text};
 
 const MAX_SAMPLE_TYPES: usize = 64;
 /// `pprof -diff_base` puts this on the samples of the earlier run, and negates them.
@@ -116,15 +117,14 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let default = named.or(Metric::wall().counterpart(&metrics)).unwrap_or(metrics.len() - 1);
     let base_label =
         profile.string_table.iter().position(|string| string == BASE_LABEL).map(|index| index as u64);
-    let earlier: Vec<Metric> = metrics.iter().filter(|_| base_label.is_some()).map(Metric::earlier).collect();
-    let mut builder = source.builder([metrics, earlier].concat());
-    builder.differential = base_label.is_some();
+    let mut builder = source.builder(metrics);
+    builder.forget_timeline();
     let locations = Locations::new(&profile, &mut builder)?;
 
     let mut sample = schema::Sample::default();
     // The previous stack from its root: each location, and the context and state after it.
     let mut trail: Vec<(u64, Descent)> = Vec::new();
-    let mut previous_thread = ContextId::OUTSIDE;
+    let mut known_labels = HashMap::default();
     let samples = fields(&bytes).filter(|&(key, ..)| key == u64::from(schema::SAMPLE_KEY));
     for (number, (_, encoded, _)) in samples.enumerate() {
         decode_sample(encoded, &mut sample)
@@ -136,25 +136,16 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
                 scales.len()
             )));
         }
-        let thread = if builder.detail.threads {
-            thread_of(&sample, &strings, &mut builder)?
-        } else {
-            ContextId::OUTSIDE
-        };
         let ids = sample.location_id.iter().rev();
-        let shared = if thread == previous_thread {
-            trail.iter().zip(ids.clone()).take_while(|(seen, id)| seen.0 == **id).count()
-        } else {
-            0
-        };
+        let shared = trail.iter().zip(ids.clone()).take_while(|(seen, id)| seen.0 == **id).count();
         // A leaf's sites differ from a caller's, so no leaf is shared.
         let has_sites = !locations.sampled.is_empty();
         let shared =
             if has_sites { shared.min(trail.len().min(ids.len()).saturating_sub(1)) } else { shared };
         trail.truncate(shared);
-        previous_thread = thread;
-        let mut at =
-            trail.last().map_or(Descent { context: thread, saw_kept: false, dropping: false }, |&(_, at)| at);
+        let mut at = trail
+            .last()
+            .map_or(Descent { context: ContextId::OUTSIDE, saw_kept: false, dropping: false }, |&(_, at)| at);
         for &id in ids.skip(shared) {
             for &(function, drops) in locations
                 .get(id)
@@ -171,14 +162,24 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
             }
             trail.push((id, at));
         }
-        let context = if at.context == thread { builder.stack(thread, []) } else { at.context };
+        let context = builder.or_no_stack(at.context);
         let is_base = sample.label.iter().any(|label| Some(label.key) == base_label);
-        let (first, sign) = if is_base { (scales.len(), -1.0) } else { (0, 1.0) };
-        for (metric, (&value, scale)) in (first..).zip(sample.value.iter().zip(&scales)) {
+        if builder.wants_labels() || base_label.is_some() {
+            let labels = match known_labels.get(&sample.label) {
+                Some(&known) => known,
+                None => {
+                    let labels = labels_of(&sample, &strings, &mut builder)?;
+                    let labels = if is_base { builder.in_earlier_run(labels) } else { labels };
+                    *known_labels.entry(sample.label.clone()).or_insert(labels)
+                }
+            };
+            builder.set_labels(labels);
+        }
+        let sign = if is_base { -1.0 } else { 1.0 };
+        for (metric, (&value, scale)) in sample.value.iter().zip(&scales).enumerate() {
             builder.add(context, metric, sign * value as f64 * scale);
         }
     }
-    builder.forget_timeline();
     builder.make_default(default);
     Ok(builder)
 }
@@ -190,18 +191,21 @@ struct Descent {
     dropping: bool,
 }
 
-/// The format has no threads, but many writers put them in labels.
-fn thread_of(sample: &schema::Sample, strings: &Strings, builder: &mut Builder) -> Result<ContextId, Fault> {
-    let mut parts = Vec::new();
+/// The format has no threads, but many writers put them in labels, each under keys of its own.
+fn labels_of(sample: &schema::Sample, strings: &Strings, builder: &mut Builder) -> Result<LabelsId, Fault> {
+    let (mut pairs, mut thread) = (Vec::new(), Vec::new());
     for label in &sample.label {
-        let key = strings.get(label.key)?;
-        if key.starts_with(b"thread") || key == b"tid" || key == b"comm" {
-            parts.push(if label.text == 0 {
-                label.number.to_string()
-            } else {
-                text(strings.get(label.text)?)
-            });
+        let name = strings.get(label.key)?;
+        let value = if label.text == 0 { label.number.to_string() } else { text(strings.get(label.text)?) };
+        if name.starts_with(b"thread") || name == b"tid" || name == b"comm" {
+            thread.push(value.clone());
+        }
+        if name != BASE_LABEL {
+            pairs.push((name, value));
         }
     }
-    Ok(if parts.is_empty() { ContextId::OUTSIDE } else { builder.thread(parts.join(" ")) })
+    if pairs.iter().all(|&(name, _)| name != key::THREAD.as_bytes()) {
+        pairs.push((key::THREAD.as_bytes(), thread.join(" ")));
+    }
+    Ok(builder.labels(pairs))
 }

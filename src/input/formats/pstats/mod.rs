@@ -31,9 +31,9 @@ fn context(builder: &mut Builder, key: &Value) -> Result<ContextId, Fault> {
         return Err(misshapen());
     };
     let file = if file == b"~" { b"" } else { file };
-    let function = builder.function(Function {
+    let function = builder.frame(Function {
         line: (line > 0.0).then_some(line as u32),
-        ..Function::named(name).in_file(file)
+        ..Function::named(name).in_file(file).built_in_unless_in_file()
     });
     Ok(builder.shared(function, 0))
 }

@@ -11,7 +11,7 @@ use crate::input::detect::Head;
 use crate::input::json::{Key, Members};
 use crate::input::scan::integer;
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, FunctionId, Metric, Site, Unit};
+use crate::profile::{Builder, ContextId, FrameId, Function, Metric, Site, Unit};
 
 #[derive(Deserialize)]
 struct Dump<'a> {
@@ -64,13 +64,13 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
         scaled.into_iter().chain([(Metric::samples(), 1.0)]).unzip();
     let mut builder = source.builder(metrics);
 
-    let mut functions: HashMap<&[u8], FunctionId> = HashMap::default();
+    let mut functions: HashMap<&[u8], FrameId> = HashMap::default();
     for (Key(id), frame) in &dump.frames.0 {
         let file = frame.file.as_deref().filter(|&file| file != "<cfunc>").unwrap_or_default();
         let line = frame.line.and_then(|line| u32::try_from(line).ok()).filter(|&line| line > 0);
         let function =
             Function { line, ..Function::named(frame.name.as_deref().unwrap_or_default()).in_file(file) };
-        functions.insert(id, builder.function(function));
+        functions.insert(id, builder.frame(function.built_in_unless_in_file()));
     }
     let raw_lines: Vec<u64> = match dump.raw_lines.filter(|_| builder.collects_sites()) {
         Some(lines) => serde_json::from_str(lines.get())?,
@@ -95,18 +95,17 @@ fn add_stacks(
     builder: &mut Builder,
     mut raw: &[u64],
     raw_lines: &[u64],
-    functions: &HashMap<&[u8], FunctionId>,
+    functions: &HashMap<&[u8], FrameId>,
     scales: &[f64],
 ) -> Result<(), Fault> {
-    let by_number: HashMap<u64, FunctionId> =
+    let by_number: HashMap<u64, FrameId> =
         functions.iter().filter_map(|(id, &function)| Some((integer(id)?, function))).collect();
     let length = raw.len();
     while let [depth, rest @ ..] = raw {
         let Some((ids, [count, rest @ ..])) = rest.split_at_checked(*depth as usize) else {
             return Err(Fault::Broken(format!("the raw stack at index {} is cut short", length - raw.len())));
         };
-        let mut context =
-            if ids.is_empty() { builder.stack(ContextId::OUTSIDE, []) } else { ContextId::OUTSIDE };
+        let mut context = if ids.is_empty() { builder.stack([]) } else { ContextId::OUTSIDE };
         for (index, id) in (length - raw.len() + 1..).zip(ids) {
             context = builder.child(context, *by_number.get(id).ok_or_else(|| missing(id))?);
             context = builder.enter_site(context, || Site::at_line(*raw_lines.get(index)?));
@@ -123,11 +122,11 @@ fn add_stacks(
 fn add_edges(
     builder: &mut Builder,
     dump: &Dump,
-    functions: &HashMap<&[u8], FunctionId>,
+    functions: &HashMap<&[u8], FrameId>,
     scales: &[f64],
 ) -> Result<(), Fault> {
     // Each frame keeps a context. Frames that are one function may be on a stack together, so their totals cannot be added.
-    let mut frames_of: HashMap<FunctionId, u32> = HashMap::default();
+    let mut frames_of: HashMap<FrameId, u32> = HashMap::default();
     let mut contexts: HashMap<&[u8], ContextId> = HashMap::default();
     for (Key(id), _) in &dump.frames.0 {
         let (function, frames) = (functions[&id[..]], frames_of.entry(functions[&id[..]]).or_default());

@@ -6,10 +6,11 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
+use super::function;
 use super::tideways::{false_levels, undouble};
 use super::{ARROW, split_level};
 use crate::input::scan::split_once;
-use crate::profile::{Builder, ContextId, Detail, Function, FunctionId, Metric, Unit, text};
+use crate::profile::{Builder, ContextId, Detail, FrameId, Metric, MetricKind, Unit, text};
 
 /// The extensions cut keys at this length.
 const KEY_LIMIT: usize = 511;
@@ -42,8 +43,8 @@ fn metric_for(key: &[u8]) -> (Metric, f64) {
         b"cpu" => (Metric::cpu(), 1e3),
         b"ut" => time("user"),
         b"st" => time("system"),
-        b"mu" => (Metric::new("memory", Unit::Bytes).signed(), 1.0),
-        b"pmu" => (Metric::new("peak-memory", Unit::Bytes), 1.0),
+        b"mu" => (Metric::new("memory", Unit::Bytes).of_kind(MetricKind::Net), 1.0),
+        b"pmu" => (Metric::new("peak-memory", Unit::Bytes).of_kind(MetricKind::Peak), 1.0),
         b"mem.na" | b"mem_na" => (Metric::new("allocations", Unit::Count), 1.0),
         b"mem.nf" | b"mem_nf" => (Metric::new("frees", Unit::Count), 1.0),
         b"mem.aa" | b"mem_aa" => (Metric::new("allocated", Unit::Bytes), 1.0),
@@ -108,8 +109,7 @@ impl<'a> Edges<'a> {
             undouble(&mut levels, &calls, counts);
         }
         builder.reserve(names.len(), calls.len());
-        let functions: Vec<FunctionId> =
-            levels.iter().map(|(name, _)| builder.function(Function::named(name))).collect();
+        let functions: Vec<FrameId> = levels.iter().map(|(name, _)| builder.frame(function(name))).collect();
         let contexts: Vec<ContextId> = functions
             .iter()
             .zip(&levels)

@@ -15,7 +15,7 @@ use crate::input::detect::Head;
 use crate::input::json::{Key, Members, Number};
 use crate::input::scan::{Cache, decimal, integer, is_digits, rsplit_once, split_once};
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Detail, Function, Metric};
+use crate::profile::{Builder, ContextId, Detail, Function, Metric, Origin};
 use edges::Edges;
 
 const ARROW: &[u8] = b"==>";
@@ -52,9 +52,17 @@ pub(super) fn read_xhgui(source: &mut Source) -> Result<Builder, Fault> {
     struct Document<'a> {
         #[serde(borrow)]
         profile: Run<'a>,
+        #[serde(default)]
+        meta: serde_json::Value,
     }
     let bytes = source.bytes()?;
-    let mut add = |document: Document| (source.emit)(document.profile.build(source.detail));
+    let mut add = |Document { profile, meta }: Document| {
+        let mut run = profile.build(source.detail);
+        let url = [&meta["url"], &meta["simple_url"]].into_iter().find_map(|url| url.as_str());
+        run.label_run("url", url.unwrap_or_default());
+        run.label_run("method", meta["SERVER"]["REQUEST_METHOD"].as_str().unwrap_or_default());
+        (source.emit)(run)
+    };
     if bytes.trim_ascii_start().starts_with(b"[") {
         // Skipping through first gives any syntax error its true place, and keeps one run in memory.
         for raw in serde_json::from_slice::<Vec<&serde_json::value::RawValue>>(&bytes)? {
@@ -91,14 +99,15 @@ impl<'a> Run<'a> {
 
         let mut builder = Builder::new(detail.clone(), [Metric::wall().also("wt"), Metric::samples()]);
         let mut functions = Cache::default();
-        for (_, stack) in &self.samples {
+        for (seconds, stack) in &self.samples {
+            builder.set_time(((seconds - self.samples[0].0) * 1e6).round() * 1e3);
             let (mut context, mut rest) = (ContextId::OUTSIDE, Some(&stack[..]));
             while let Some(stack) = rest {
                 let name;
                 (name, rest) =
                     split_once(stack, ARROW).map_or((stack, None), |(name, rest)| (name, Some(rest)));
                 let name = if detail.keep_recursion { name } else { split_level(name).0 };
-                let function = functions.get(name, || builder.function(Function::named(name)));
+                let function = functions.get(name, || builder.frame(function(name)));
                 context = builder.child(context, function);
             }
             builder.add(context, 0, interval * 1e3);
@@ -106,6 +115,12 @@ impl<'a> Run<'a> {
         }
         builder
     }
+}
+
+fn function(name: &[u8]) -> Function {
+    let is_built_in = name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    let origin = if is_built_in { Origin::Runtime } else { Origin::Unknown };
+    Function::named(name).with_origin(origin).with_place_from_name()
 }
 
 /// `walk@2` is `walk` with two more on the stack. `class@anonymous` has no level.

@@ -5,7 +5,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::edges::Call;
-use crate::profile::FunctionId;
+use crate::profile::FrameId;
 
 /// Under PHP 8, tideways enters every builtin twice, as `strlen==>strlen@1`. This makes each pair one level.
 pub(super) fn undouble(levels: &mut [(&[u8], u32)], calls: &[Call], counts: &[f64]) {
@@ -42,7 +42,7 @@ pub(super) fn undouble(levels: &mut [(&[u8], u32)], calls: &[Call], counts: &[f6
 
 /// tideways compares names without their class, so it writes `Text::trim==>trim@1`. Such a call is an
 /// outermost one, since its callee does not lead to its caller: they are in no cycle of functions.
-pub(super) fn false_levels(levels: &[(&[u8], u32)], functions: &[FunctionId], calls: &[Call]) -> Vec<Call> {
+pub(super) fn false_levels(levels: &[(&[u8], u32)], functions: &[FrameId], calls: &[Call]) -> Vec<Call> {
     let ends = |call: &Call| Some((functions[call.caller?].0, functions[call.callee].0));
     let mut suspects: Vec<Call> = calls.iter().filter(|call| levels[call.callee].1 > 0).copied().collect();
     suspects.retain(|call| ends(call).is_none_or(|(caller, callee)| caller != callee));

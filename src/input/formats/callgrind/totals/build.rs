@@ -66,7 +66,10 @@ impl Parser {
         let name =
             if self.builder.detail.keep_recursion { whole } else { split_suffix(whole, self.is_valgrind).0 };
         let function = symbol(if name.is_empty() { b"[unknown]" } else { name });
-        function.in_file(&self.files.names[place.file]).in_module(&self.objects.names[place.object])
+        function
+            .in_file(&self.files.names[place.file])
+            .in_module(&self.objects.names[place.object])
+            .with_place_from_name()
     }
 
     /// The context of each function. Some writers leave out a callee's file, so a function that has
@@ -88,7 +91,7 @@ impl Parser {
             let place = only.unwrap_or(place);
             let (_, suffix) = split(&place);
             let keeps_name = self.builder.detail.keep_recursion || suffix == Suffix::None;
-            let function = self.builder.function(self.function_at(place));
+            let function = self.builder.frame(self.function_at(place));
             let context = self.builder.shared(function, if keeps_name { 0 } else { place.name as u32 });
             match suffix {
                 // One context pools all deeper levels, so on its own it enters itself.

@@ -182,7 +182,7 @@ impl Parser {
                 function.or_default().count = 1.0;
                 (self.callee_object, self.callee_file) = (None, None);
                 self.wants_sites = self.builder.collects_sites() && {
-                    let function = self.builder.function(self.function_at(self.current));
+                    let function = self.builder.frame(self.function_at(self.current));
                     self.builder.wants_sites(function)
                 };
             }

@@ -7,7 +7,7 @@ use tempfile::SpooledTempFile;
 
 use super::blocks::{COSTS, NameKey, Packed, Piece};
 use crate::input::Fault;
-use crate::profile::{Builder, ContextId, Function, FunctionId, Site};
+use crate::profile::{Builder, ContextId, FrameId, Function, Site};
 
 /// Packed blocks beyond this size wait in a temporary file, so that memory does not follow the input's size.
 const KEPT_IN_MEMORY: usize = 32 << 20;
@@ -75,7 +75,7 @@ impl Run {
     }
 
     pub fn build(mut self, mut builder: Builder, scales: &[f64]) -> Result<Builder, Fault> {
-        let mut functions: HashMap<(NameKey, NameKey), FunctionId> = HashMap::default();
+        let mut functions: HashMap<(NameKey, NameKey), FrameId> = HashMap::default();
         let (mut callers, mut blocks) = (Callers::default(), Packed::default());
         let has_lines = builder.collects_sites();
         let mut end = self.piece_lengths.iter().sum::<usize>();
@@ -88,7 +88,7 @@ impl Run {
                 let function = match functions.get(&(file, name)) {
                     Some(&function) => function,
                     None => {
-                        *functions.entry((file, name)).or_insert(builder.function(self.function(file, name)?))
+                        *functions.entry((file, name)).or_insert(builder.frame(self.function(file, name)?))
                     }
                 };
                 let (caller, call_line) = callers.claim(name);
@@ -98,7 +98,9 @@ impl Run {
                 // The line of a built-in function is its caller's.
                 let line = has_lines.then(|| blocks.pop()).flatten();
                 let has_source = || self.known.files.get(&file).is_some_and(|file| file != INTERNAL);
-                let holder = builder.enter_site(context, || Site::at_line(line?).filter(|_| has_source()));
+                let holder = builder.enter_site(context, || {
+                    Some(Site { lumps_self_cost: true, ..Site::at_line(line?).filter(|_| has_source())? })
+                });
                 for metric in (0..COSTS).rev() {
                     let cost = blocks.pop_signed().unwrap_or(0) as f64;
                     scales
@@ -133,8 +135,7 @@ impl Run {
     fn function(&self, file: NameKey, name: NameKey) -> Result<Function, Fault> {
         let undefined = || Fault::Broken(format!("function ({name}) was never defined"));
         let function = Function::named(self.known.functions.get(&name).ok_or_else(undefined)?);
-        Ok(function.in_file(
-            self.known.files.get(&file).filter(|file| *file != INTERNAL).map_or(&[][..], |file| file),
-        ))
+        let file = self.known.files.get(&file).filter(|file| *file != INTERNAL).map_or(&[][..], |file| file);
+        Ok(function.in_file(file).built_in_unless_in_file())
     }
 }
