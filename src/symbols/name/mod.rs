@@ -13,6 +13,7 @@ mod native;
 mod parse;
 mod path;
 mod php;
+mod quick;
 mod rust;
 mod scripting;
 mod stable;
@@ -22,7 +23,8 @@ mod tests;
 use std::borrow::Cow;
 
 pub(crate) use language::Language;
-pub(crate) use path::{installed, package_of_file};
+pub(crate) use path::{Installed, Installer, installed, package_of_file};
+pub(crate) use quick::{last_word, php_vendor, script_in_symbol};
 pub(crate) use stable::{line_in, stable_name};
 
 /// A function's name, taken apart. It has no return type, generics, argument lists or hashes.
@@ -110,17 +112,35 @@ impl<'a> Name<'a> {
         format!("{}{scope}{joint}{}{}", self.prefix, joined(own), self.suffix)
     }
 
+    pub fn first_part(&self) -> &str {
+        &self.parts[0].text
+    }
+
+    pub fn has_scope(&self) -> bool {
+        self.own_start > 0
+    }
+
+    /// Whether it is a program's `main`, or a closure within that.
+    pub fn is_main(&self) -> bool {
+        let own = &self.parts[self.own_start].text;
+        match self.language {
+            Language::Jvm => own == "main",
+            Language::DotNet => own == "Main",
+            _ => own == "main" && self.own_start == 1,
+        }
+    }
+
     /// The class with its namespaces, such as `java.util.HashMap`.
     pub fn class(&self) -> Option<String> {
         (self.class_end > 0).then(|| joined(&self.parts[..self.class_end]))
     }
 
     /// The package, crate or namespace that the name itself states.
-    pub fn package(&self) -> Option<Cow<'_, str>> {
+    pub fn package(&self) -> Option<Cow<'a, str>> {
         match self.language {
             _ if self.package.is_empty() => None,
             Language::Jvm if self.package.contains('/') => Some(self.package.replace('/', ".").into()),
-            _ => Some(Cow::Borrowed(&self.package)),
+            _ => Some(self.package.clone()),
         }
     }
 }

@@ -151,7 +151,9 @@ fn finish<'a>(mut name: Name<'a>, signs: &Signs) -> Option<Name<'a>> {
     }
     let (scopes, own) = (&name.parts[..name.own_start], &name.parts.get(name.own_start)?.text);
     let Some(outermost) = scopes.first() else { return Some(name) };
-    if matches!(&*outermost.text, "core" | "alloc") {
+    // A C++ program may have a `core::Engine`, but Rust's standard crates keep everything in modules.
+    let is_in_module = scopes.get(1).is_some_and(|module| !is_capitalized(&module.text));
+    if matches!(&*outermost.text, "core" | "alloc") && is_in_module {
         name.language = Language::Rust;
     }
     let innermost = &scopes[scopes.len() - 1].text;

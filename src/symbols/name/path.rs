@@ -14,15 +14,17 @@ pub(crate) enum Installer {
 }
 
 /// A package that lies in a folder for installed code.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Installed<'a> {
     pub package: &'a str,
     pub installer: Installer,
+    /// The folder that holds the package.
+    pub folder: &'a str,
 }
 
 /// The installed package that holds a file. The innermost one counts, since packages hold their dependencies.
 pub(crate) fn installed(path: &str) -> Option<Installed<'_>> {
-    let of_language = |package| Some(Installed { package, installer: Installer::Language });
+    let of_language = |package| Some(Installed { package, installer: Installer::Language, folder: "" });
     if let Some(module) = path.strip_prefix("<frozen ") {
         return of_language(first_word(module));
     }
@@ -53,7 +55,9 @@ fn inside<'a>(folder: &'a str, rest: &'a str) -> Option<Installed<'a>> {
         "gems" if !is_version(rest) => (unversioned(leading(rest, 1)), PackageManager),
         // Composer's own files lie directly in vendor/composer.
         "vendor" if is_in(Language::Php) => (leading(last_of(rest).0, 2), PackageManager),
-        "vendor" | "third_party" | "_deps" if !rest.starts_with("bundle") => (module(rest), PackageManager),
+        "vendor" | "_vendor" | "third_party" | "_deps" if !rest.starts_with("bundle") => {
+            (module(rest), PackageManager)
+        }
         "php" | "pear" if parent() == "share" => (module(rest), PackageManager),
         "nodejs" if parent() == "share" || parent() == "lib" => (module(rest), PackageManager),
         "vendor_ruby" | "site_ruby" => (module(rest), Standard),
@@ -77,7 +81,7 @@ fn inside<'a>(folder: &'a str, rest: &'a str) -> Option<Installed<'a>> {
         }
         _ => return None,
     };
-    Some(Installed { package: if package.is_empty() { last } else { package }, installer })
+    Some(Installed { package: if package.is_empty() { last } else { package }, installer, folder })
 }
 
 /// The package of a file in a language whose names state none: where it is installed, or else its folder.

@@ -46,6 +46,14 @@ pub(super) fn is_php(text: &str) -> bool {
 pub(super) fn function(text: &str) -> Option<Name<'_>> {
     let mut name = Name::new(Language::Php);
     let (text, is_builtin) = text.strip_prefix("php::").map_or((text, false), |rest| (rest, true));
+    // {anonymous-class:/srv/app/indexer.php:43-45}->visit
+    if let Some((place, method)) =
+        text.strip_prefix("{anonymous-class:").and_then(|rest| rest.split_once("}->"))
+    {
+        name.push("", method);
+        name.place = Some(place);
+        return Some(name);
+    }
     let (path, closure) = text.split_at(text.find('{').unwrap_or(text.len()));
     let joint_at = path.as_bytes().windows(2).rposition(|pair| pair == b"::" || pair == b"->");
     let (scope, joint, own) = match joint_at {

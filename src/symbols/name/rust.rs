@@ -17,7 +17,7 @@ pub(super) fn implementor<'a>(name: &mut Name<'a>, text: &'a str) {
     // A type that is declared within a method: <<T as Trait>::method::Adapter as Iterator>::next
     while implementor.starts_with('<') && implementor.len() > 1 {
         let last = split_outside(implementor, "::").last().unwrap_or_default();
-        of_trait = implementor.trim_start_matches(['<', '&']);
+        of_trait = implementor.trim_start_matches(['<', '&']).trim_start_matches("mut ");
         implementor = if last.starts_with('<') { "_" } else { last };
     }
     for mark in ["&", "*const ", "*mut ", "mut ", "dyn "] {

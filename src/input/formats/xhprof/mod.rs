@@ -1,5 +1,6 @@
 //! XHProf, uprofiler and tideways, PHP-serialized or as JSON, and XHGui's exports of them.
 
+mod builtins;
 mod edges;
 mod php;
 mod tideways;
@@ -118,9 +119,8 @@ impl<'a> Run<'a> {
 }
 
 fn function(name: &[u8]) -> Function {
-    let is_built_in = name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
-    let origin = if is_built_in { Origin::Runtime } else { Origin::Unknown };
-    Function::named(name).with_origin(origin).with_place_from_name()
+    let function = Function::named(name).with_place_from_name();
+    if builtins::is_built_in(&function.name) { function.with_origin(Origin::Runtime) } else { function }
 }
 
 /// `walk@2` is `walk` with two more on the stack. `class@anonymous` has no level.
