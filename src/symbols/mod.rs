@@ -3,5 +3,7 @@
 mod demangle;
 pub(crate) mod elf;
 pub(crate) mod name;
+mod symbolizer;
 
 pub(crate) use demangle::demangled;
+pub(crate) use symbolizer::{Position, Symbolizer};

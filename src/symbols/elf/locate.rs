@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 
-use super::debug::Scope;
+use super::debug::{Scope, Scopes};
 use super::name::Name;
-use super::{Binary, BinaryError, Fault, SourceLine, Symbol, image};
+use super::{Binary, BinaryError, Fault, SourceLine, Symbol};
 use crate::profile::{Address, Role, Space};
 
 /// Loading moves a binary by whole pages.
@@ -24,18 +24,6 @@ pub(crate) struct Located<'a> {
 }
 
 impl<'a> Binary<'a> {
-    /// Fails unless the binary has this build id, or none.
-    pub fn check_build_id(&self, recorded: &str) -> Result<(), BinaryError> {
-        let is_comparable = recorded.bytes().all(|digit| digit.is_ascii_hexdigit());
-        match image::build_id(&self.elf) {
-            // perf pads short ids with zeros.
-            Some(own) if is_comparable && !recorded.to_lowercase().starts_with(&own) => {
-                Err(self.fail(Fault::Mismatch(format!("its build id is {own}, not {recorded}"))))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Finds every one of `addresses` in the function called `function`, or fails.
     pub fn locate(
         &self,
@@ -49,15 +37,19 @@ impl<'a> Binary<'a> {
             addresses.iter().map(|at| self.guesses(at, &name, namesakes)).collect();
         let needs_scopes =
             wants_lines || guesses.iter().any(|guesses| guesses.iter().all(|guess| guess.is_inlined));
-        let asked = guesses.iter().flatten().map(|guess| guess.address);
-        let mut scopes = if needs_scopes { self.scopes(asked) } else { Vec::new() }.into_iter();
-
-        let mut located = Vec::new();
-        for (address, guesses) in addresses.iter().zip(guesses) {
-            let confirm = |guess| confirm(guess, &name, &scopes.next().unwrap_or_default());
-            let best = guesses.into_iter().filter_map(confirm).min_by_key(|found| found.is_inlined);
-            located.push(best.ok_or_else(|| self.misses(function, address, namesakes()))?);
-        }
+        let choose = |mut scopes: Option<&mut Scopes>| {
+            let mut located = Vec::new();
+            for (address, guesses) in addresses.iter().zip(guesses) {
+                let confirm = |guess: Located<'a>| {
+                    let scopes = scopes.as_mut().map(|scopes| scopes.at(guess.address));
+                    confirm(guess, &name, &scopes.unwrap_or_default())
+                };
+                let best = guesses.into_iter().filter_map(confirm).min_by_key(|found| found.is_inlined);
+                located.push(best.ok_or_else(|| self.misses(function, address, namesakes()))?);
+            }
+            Ok(located)
+        };
+        let located = if needs_scopes { self.with_scopes(|scopes| choose(Some(scopes))) } else { choose(None) }?;
         #[cfg(feature = "disassembly")]
         self.check_instructions(addresses, &located)?;
         Ok(located)
@@ -129,9 +121,9 @@ fn unloaded(at: &Address, symbols: &[&Symbol]) -> Option<u64> {
 /// Adds the line, and drops a guess of inlining that the debug information does not bear out.
 fn confirm<'a>(guess: Located<'a>, name: &Name, scopes: &[Scope]) -> Option<Located<'a>> {
     let depth = match guess.is_inlined {
-        true => scopes.iter().rev().position(|scope| name.is_spelt(&scope.raw_name))?,
+        true => scopes.iter().rev().position(|scope| name.is_spelt(scope.raw_name))?,
         false => 0,
     };
-    let line = scopes.iter().rev().nth(depth).and_then(|scope| scope.line.clone());
+    let line = scopes.iter().rev().nth(depth).and_then(Scope::line);
     Some(Located { is_inlined: depth > 0, line, ..guess })
 }

@@ -5,21 +5,27 @@
 #[cfg(feature = "disassembly")]
 pub(crate) mod code;
 mod debug;
+mod declared;
+mod frames;
 mod image;
 mod locate;
 mod name;
+mod search;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use std::cell::OnceCell;
-use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol, SymbolKind};
+use object::{Object, ObjectSegment};
 
 pub(crate) use debug::SourceLine;
+pub(crate) use frames::Frame;
 pub(crate) use image::Image;
 pub(crate) use locate::Located;
+pub(crate) use search::Search;
+pub(crate) use table::Symbol;
 
 /// Why a binary cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -35,26 +41,14 @@ pub(crate) enum Fault {
     Io(#[from] std::io::Error),
     #[error("it is not an ELF executable or library")]
     NotElf,
-    #[error("it is larger than the limit of {} GiB", image::LARGEST >> 30)]
-    TooLarge,
+    #[error("it was not found")]
+    Missing,
     #[error("it is broken ({0})")]
     Broken(#[from] object::Error),
     #[error("it is not the binary that was profiled: {0}")]
     Mismatch(String),
     #[error("{0}")]
     Lacking(String),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Symbol<'a> {
-    pub range: Range<u64>,
-    pub raw_name: &'a [u8],
-}
-
-impl Symbol<'_> {
-    pub fn name(&self) -> String {
-        super::demangled(crate::profile::text(self.raw_name))
-    }
 }
 
 pub(crate) struct Binary<'a> {
@@ -64,19 +58,24 @@ pub(crate) struct Binary<'a> {
     detached: Option<object::File<'a>>,
     /// Functions and variables, by address.
     symbols: Vec<Symbol<'a>>,
-    debug_sections: OnceCell<debug::Sections<'a>>,
+    /// Its own, and those of the supplement.
+    debug_sections: OnceLock<(debug::Sections<'a>, Option<debug::Sections<'a>>)>,
 }
 
 impl<'a> Binary<'a> {
     pub fn new(image: &'a Image) -> Result<Self, BinaryError> {
-        let elf = object::File::parse(&image.bytes[..]).map_err(|error| image.fail(error.into()))?;
+        let elf = image.parse()?;
         let detached = image.detached.as_deref().and_then(|bytes| object::File::parse(bytes).ok());
-        let symbols = symbols(std::iter::once(&elf).chain(&detached));
-        Ok(Self { image, elf, detached, symbols, debug_sections: OnceCell::new() })
+        let symbols = table::symbols(std::iter::once(&elf).chain(&detached));
+        Ok(Self { image, elf, detached, symbols, debug_sections: OnceLock::new() })
     }
 
     pub fn fail(&self, fault: Fault) -> BinaryError {
         self.image.fail(fault)
+    }
+
+    pub fn check_build_id(&self, recorded: &str) -> Result<(), BinaryError> {
+        self.image.check_build_id(recorded)
     }
 
     /// The symbols that hold `address`. Several are names of one thing.
@@ -87,42 +86,16 @@ impl<'a> Binary<'a> {
         aliases.filter(move |symbol| symbol.range.contains(&address))
     }
 
+    /// The linker's address for the start of the file.
+    pub fn base(&self) -> Option<u64> {
+        self.elf.segments().next().and_then(|first| first.address().checked_sub(first.file_range().0))
+    }
+
     /// The linker's address for a place in the file.
-    fn address_of(&self, offset: u64) -> Option<u64> {
+    pub fn address_of(&self, offset: u64) -> Option<u64> {
         self.elf.segments().find_map(|segment| {
             let (start, length) = segment.file_range();
             segment.address().checked_add(offset.checked_sub(start).filter(|&inside| inside < length)?)
         })
     }
-}
-
-fn symbols<'a: 'f, 'f>(files: impl Iterator<Item = &'f object::File<'a>>) -> Vec<Symbol<'a>> {
-    let mut found = Vec::new();
-    for file in files {
-        for symbol in file.symbols().chain(file.dynamic_symbols()) {
-            let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
-            let (Some(section), Ok(raw_name @ [_, ..])) = (section, symbol.name_bytes()) else { continue };
-            let end = match (symbol.kind(), symbol.size()) {
-                (SymbolKind::Text, 0) => section.address().saturating_add(section.size()),
-                (SymbolKind::Text | SymbolKind::Data, size @ 1..) => symbol.address().saturating_add(size),
-                _ => continue,
-            };
-            found.push((Symbol { range: symbol.address()..end, raw_name }, symbol.size() > 0));
-        }
-    }
-    // Of several names, lookups meet the last first, so that is the plainest one that has a size.
-    found.sort_unstable_by_key(|(symbol, is_sized)| {
-        (symbol.range.start, *is_sized, std::cmp::Reverse(symbol.raw_name.len()), symbol.raw_name)
-    });
-    // Assembly often gives no size. Such a function lasts until the next symbol.
-    let (mut start, mut next_start) = (u64::MAX, u64::MAX);
-    for (symbol, is_sized) in found.iter_mut().rev() {
-        if symbol.range.start < start {
-            next_start = std::mem::replace(&mut start, symbol.range.start);
-        }
-        if !*is_sized {
-            symbol.range.end = symbol.range.end.min(next_start);
-        }
-    }
-    found.into_iter().map(|(symbol, _)| symbol).collect()
 }

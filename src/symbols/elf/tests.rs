@@ -1,17 +1,20 @@
 //! Broken binaries.
 
+use std::ops::Range;
+
 use proptest::prelude::*;
 
 use super::*;
 use crate::profile::{Address, Role, Space};
 
-fn fixture(name: &str) -> Image {
-    Image::read(&PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("testdata/annotate").join(name)).unwrap()
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("testdata/annotate").join(name)).unwrap()
 }
 
 /// Uses everything that annotating does, and gives where the address lies.
 fn examine(image: &Image, value: u64) -> Result<(u64, Range<u64>), BinaryError> {
     let binary = Binary::new(image)?;
+    binary.frames("search", &[Some(value), Some(value + 40)], true);
     let address = Address { value, space: Space::Unknown, offset: None, role: Role::Sampled };
     let found = binary.locate("count_matches", &[address], true)?.remove(0);
     #[cfg(feature = "disassembly")]
@@ -34,9 +37,11 @@ proptest! {
         (name, start) in prop::sample::select(&[("search", 0x1240), ("search-aarch64", 0x960)]),
         damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 0..60),
     ) {
-        let mut image = fixture(name);
-        damage.iter().for_each(|(place, byte)| *place.get_mut(&mut image.bytes) = *byte);
-        match examine(&image, start) {
+        let mut bytes = fixture(name);
+        damage.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        match Image::read(file.path(), &Search::new(None)).and_then(|image| examine(&image, start)) {
             Ok((address, symbol)) => prop_assert!(symbol.contains(&address)),
             Err(error) => prop_assert!(!damage.is_empty(), "{error}"),
         }

@@ -10,13 +10,13 @@ pub(crate) mod source;
 mod tally;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use files::{Missing, SourceFile, SourceFolders};
 pub(crate) use tally::{Callee, Spot};
 
-use crate::profile::{Address, Function, FunctionId, RecordedSite, Site, SiteFilter, SiteId, file_name};
-use crate::symbols::elf::{Binary, BinaryError, Image, Located};
+use crate::profile::{Address, Function, FunctionId, RecordedSite, Site, SiteFilter, SiteId};
+use crate::symbols::elf::{Binary, BinaryError, Image, Located, Search};
 use crate::transform::{Pattern, QueryError, Study};
 
 /// Why a function cannot be annotated.
@@ -111,13 +111,15 @@ impl<'a> Subject<'a> {
 /// The binary that the user `named`, or else the function's module: where it was, or in the current folder.
 fn read_binary(named: Option<&Path>, function: &Function) -> Result<Image, AnnotateError> {
     // `[kernel.kallsyms]`, `[vdso]` and `[jit]` are no files.
-    let recorded = function.module.as_deref().filter(|module| !module.starts_with('[')).map(|module| {
-        let has_moved = !Path::new(module).exists() && Path::new(file_name(module)).is_file();
-        PathBuf::from(if has_moved { file_name(module) } else { module })
-    });
-    let path = named.or(recorded.as_deref()).ok_or_else(|| AnnotateError::Unrecorded {
-        problem: format!("the profile does not say which binary holds {}", function.name),
-        advice: advice::NAME_THE_BINARY,
-    })?;
-    Image::read(path).map_err(|error| AnnotateError::Binary { error, advice: advice::NAME_THE_BINARY })
+    let recorded = function.module.as_deref().filter(|module| !module.starts_with('['));
+    let search = Search::new(None);
+    let image = match (named, recorded) {
+        (Some(path), _) => Image::read(path, &search),
+        (None, Some(module)) => search.find(module, None),
+        (None, None) => {
+            let problem = format!("the profile does not say which binary holds {}", function.name);
+            return Err(AnnotateError::Unrecorded { problem, advice: advice::NAME_THE_BINARY });
+        }
+    };
+    image.map_err(|error| AnnotateError::Binary { error, advice: advice::NAME_THE_BINARY })
 }

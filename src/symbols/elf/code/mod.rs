@@ -92,8 +92,7 @@ impl Binary<'_> {
 
     /// The line that each instruction was compiled from, inlined or not.
     pub fn lines(&self, code: &[Instruction]) -> Vec<Option<SourceLine>> {
-        let scopes = self.scopes(code.iter().map(|instruction| instruction.address));
-        scopes.into_iter().map(|scopes| scopes.into_iter().next()?.line).collect()
+        self.with_scopes(|scopes| code.iter().map(|step| scopes.at(step.address).first()?.line()).collect())
     }
 
     /// Fails where samples fall inside instructions, or calls return to where there is no call.

@@ -1,5 +1,7 @@
 //! Names for the addresses that instructions mention.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 use object::{Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, Relocation, RelocationTarget};
 
@@ -8,21 +10,27 @@ use crate::symbols::elf::Binary;
 
 /// A stub in the procedure linkage table names its slot within this many bytes.
 const STUB_START: u64 = 12;
+const STUB_SIZE: u64 = 16;
 
 pub(crate) struct Names<'b, 'a> {
     binary: &'b Binary<'a>,
     /// What the loader will write at each address.
-    slots: HashMap<u64, Relocation>,
+    slots: OnceCell<HashMap<u64, Relocation>>,
 }
 
 impl<'b, 'a> Names<'b, 'a> {
     pub fn new(binary: &'b Binary<'a>) -> Self {
-        Self { binary, slots: binary.elf.dynamic_relocations().into_iter().flatten().collect() }
+        Self { binary, slots: OnceCell::new() }
     }
 
     /// `parse`, `table+0x10` or `malloc@plt`.
     pub fn of(&self, address: u64) -> Option<String> {
         self.symbol(address).or_else(|| self.slot(address)).or_else(|| self.stub(address))
+    }
+
+    /// The stub in the procedure linkage table that holds `address`, such as `malloc@plt`.
+    pub fn stub_around(&self, address: u64) -> Option<String> {
+        self.stub(address - address % STUB_SIZE)
     }
 
     fn symbol(&self, address: u64) -> Option<String> {
@@ -34,7 +42,8 @@ impl<'b, 'a> Names<'b, 'a> {
     }
 
     fn slot(&self, address: u64) -> Option<String> {
-        let relocation = self.slots.get(&address)?;
+        let relocations = || self.binary.elf.dynamic_relocations().into_iter().flatten().collect();
+        let relocation = self.slots.get_or_init(relocations).get(&address)?;
         let RelocationTarget::Symbol(index) = relocation.target() else {
             return self.symbol(relocation.addend() as u64);
         };
