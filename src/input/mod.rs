@@ -118,7 +118,9 @@ pub(crate) fn files_in(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(shown);
     entries
         .map(|entry| entry.map(|entry| entry.into_path()))
-        .filter(|path| path.as_ref().map_or(true, |path| path.is_file()))
+        .filter(|path| {
+            path.as_ref().map_or(true, |path| path.is_file() && !formats::is_part_of_recording(path))
+        })
         .collect()
 }
 

@@ -26,6 +26,8 @@ pub(super) struct Source<'a> {
     pub rest: Stream<'a>,
     /// The file, if it holds exactly these bytes.
     pub path: Option<&'a Path>,
+    /// The file that it came from, compressed or not. Other files that belong to it lie beside that.
+    pub file: Option<&'a Path>,
     pub detail: &'a Detail,
     /// How many threads this input may use.
     pub threads: usize,
@@ -33,9 +35,14 @@ pub(super) struct Source<'a> {
     pub emit: &'a mut (dyn FnMut(Builder) -> Result<(), Fault> + Send),
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
     pub fn builder(&self, metrics: impl IntoIterator<Item = Metric>) -> Builder {
         Builder::new(self.detail.clone(), metrics)
+    }
+
+    /// Reads on from another stream, which a reader has derived from this one.
+    pub fn replace_stream(&mut self, stream: Stream<'a>) {
+        (self.head, self.complete, self.rest) = (Vec::new(), false, stream);
     }
 
     /// Makes `head` several times longer.

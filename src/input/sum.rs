@@ -149,6 +149,7 @@ fn read_one(
             Origin::Stream(stream) => (stream, None),
         };
         let (rest, compressed) = unpack(raw, &packing, &options.progress.bytes_read)?;
+        let file = path.as_deref();
         let path = path.as_deref().filter(|path| !compressed && path.is_file());
         let detail = &Detail {
             keep_recursion: options.keep_recursion,
@@ -156,7 +157,7 @@ fn read_one(
             ..options.detail.clone()
         };
         let mut source =
-            Source { head: Vec::new(), complete: false, rest, path, detail, threads, emit: &mut emit };
+            Source { head: Vec::new(), complete: false, rest, path, file, detail, threads, emit: &mut emit };
         source.look_further()?;
         let format = match &options.format {
             Some(name) => FORMATS.iter().find(|format| format.name == name).ok_or(Fault::Unknown)?,

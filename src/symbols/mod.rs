@@ -2,8 +2,10 @@
 
 mod demangle;
 pub(crate) mod elf;
+mod kernel;
 pub(crate) mod name;
 mod symbolizer;
 
 pub(crate) use demangle::demangled;
-pub(crate) use symbolizer::{Position, Symbolizer};
+pub(crate) use kernel::{KERNEL, KernelSymbols, RecordedKernel};
+pub(crate) use symbolizer::{ModuleId, Position, Symbolizer};

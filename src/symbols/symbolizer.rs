@@ -18,6 +18,12 @@ const MOST_NAMED: usize = 3;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ModuleId(u32);
 
+impl ModuleId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A byte of an instruction. For a return address, give the byte before it, which is in the call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Position {
@@ -55,16 +61,20 @@ impl Symbolizer {
         id
     }
 
+    pub fn module_count(&self) -> usize {
+        self.modules.len()
+    }
+
     /// The path and build id that a module was interned with.
     pub fn recorded(&self, module: ModuleId) -> (&str, Option<&str>) {
-        let ((path, build_id), _) = self.modules.get_index(module.0 as usize).expect("an id of this symbolizer");
+        let ((path, build_id), _) = self.modules.get_index(module.index()).expect("an id of this symbolizer");
         (path, build_id.as_deref())
     }
 
     /// A module's binary, unless it is missing or of another build.
     pub fn image(&self, module: ModuleId) -> Option<&Image> {
         let (path, build_id) = self.recorded(module);
-        self.modules[module.0 as usize].get_or_init(|| self.search.find(path, build_id)).as_ref().ok()
+        self.modules[module.index()].get_or_init(|| self.search.find(path, build_id)).as_ref().ok()
     }
 
     /// The frames at each address, outermost first. There are none where the binary is missing or has no
@@ -83,7 +93,7 @@ impl Symbolizer {
         let frames_of = |share: &[usize]| {
             let module = addresses[share[0]].0;
             let parse = || Binary::new(self.image(module)?).ok();
-            let Some(binary) = binaries[module.0 as usize].get_or_init(parse) else { return Vec::new() };
+            let Some(binary) = binaries[module.index()].get_or_init(parse) else { return Vec::new() };
             let linked: Vec<_> = share.iter().map(|&index| linked(binary, addresses[index].1)).collect();
             binary.frames(self.recorded(module).0, &linked, self.wants_lines)
         };

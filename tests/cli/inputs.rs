@@ -153,12 +153,6 @@ fn a_cut_gives_no_function_more_than_it_cost() {
 }
 
 #[test]
-fn perf_data_needs_perf() {
-    let output = calldot(&[]).env("PATH", "").write_stdin("PERFILE2\x68\0\0\0").output().unwrap();
-    assert!(output.status.code() == Some(2) && stderr(&output).contains("needs `perf`"));
-}
-
-#[test]
 fn a_stack_may_be_very_deep() {
     let stack: Vec<String> = (0..20_000).map(|depth| format!("f{}", depth % 5000)).collect();
     let text = format!("{} 7\n", stack.join(";"));

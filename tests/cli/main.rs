@@ -9,6 +9,7 @@ mod formats;
 mod golden;
 mod inputs;
 mod model;
+mod perf;
 mod pictures;
 mod report;
 mod support;

@@ -14,6 +14,8 @@ mod tracer;
 mod v8;
 mod xhprof;
 
+pub(super) use perf::is_part_of_recording;
+
 use super::Fault;
 use super::detect::Head;
 use super::source::Source;

@@ -6,7 +6,7 @@ use super::Builder;
 use super::sample_table::Sample;
 use super::skeleton::{Frame, Place};
 use crate::profile::function::{intern, merge_notes};
-use crate::profile::{ContextId, FrameId, FunctionId, Labels, LabelsId, LinkId, Reentry};
+use crate::profile::{ContextId, FrameId, Function, FunctionId, Labels, LabelsId, LinkId, Reentry};
 
 /// How far a builder had come at some time.
 #[derive(Debug, Clone, Copy, Default)]
@@ -64,6 +64,20 @@ impl Builder {
         if workers.len() == 1 {
             return workers.remove(0);
         }
+        Self::replay(workers, chunks, &|_| {})
+    }
+
+    /// For what a reader learns of its functions only at the end. Those that `change` makes alike become one.
+    pub fn with_functions_changed(mut self, change: impl Fn(&mut Function)) -> Builder {
+        let whole = self.mark();
+        Self::replay(vec![self], [(0, whole)], &change)
+    }
+
+    fn replay(
+        mut workers: Vec<Builder>,
+        chunks: impl IntoIterator<Item = (usize, Mark)>,
+        change: &dyn Fn(&mut Function),
+    ) -> Builder {
         let mut joined = Builder::new(workers[0].detail.clone(), []);
         joined.skeleton.reserve_for(workers.iter().map(|worker| &worker.skeleton));
         let in_order = workers.iter().all(Builder::is_in_order);
@@ -84,12 +98,11 @@ impl Builder {
                 translation.columns.push((column, joined.metric(worker.metrics[column].clone())));
             }
             for function in &worker.functions.as_slice()[done.functions..mark.functions] {
-                let known = joined.functions.get_index_of(function).map(FunctionId::new);
-                translation
-                    .functions
-                    .push(known.unwrap_or_else(|| intern(&mut joined.functions, function.clone())));
+                let mut function = function.clone();
+                change(&mut function);
+                translation.functions.push(intern(&mut joined.functions, function));
             }
-            joined.absorb_skeleton(worker, mark, 0, translation);
+            joined.absorb_skeleton(worker, mark, 0, translation, change);
             if in_order {
                 joined.absorb_samples(worker, done.samples..mark.samples, translation);
             }
@@ -122,7 +135,7 @@ impl Builder {
             self.start_samples();
         }
         let mut translation = Translation { functions, columns, ..Translation::default() };
-        self.absorb_skeleton(other, other.extent(), run, &mut translation);
+        self.absorb_skeleton(other, other.extent(), run, &mut translation, &|_| {});
         self.absorb_costs(other, &translation, true);
     }
 
@@ -131,10 +144,21 @@ impl Builder {
     }
 
     /// Adds the frames, contexts and labels that `other` had at `mark`.
-    fn absorb_skeleton(&mut self, other: &Builder, mark: Mark, run: usize, translation: &mut Translation) {
+    fn absorb_skeleton(
+        &mut self,
+        other: &Builder,
+        mark: Mark,
+        run: usize,
+        translation: &mut Translation,
+        change: &dyn Fn(&mut Function),
+    ) {
         let done = translation.done;
         for frame in &other.skeleton.frames.as_slice()[done.frames..mark.frames] {
-            let site = frame.site.map(|site| self.sites.intern(other.sites.recorded[site.index()].clone()));
+            let site = frame.site.map(|site| {
+                let mut recorded = other.sites.recorded[site.index()].clone();
+                change(&mut recorded.owner);
+                self.sites.intern(recorded)
+            });
             let function = translation.functions[frame.function];
             translation.frames.push(self.skeleton.frame(Frame { function, site, ..*frame }));
         }

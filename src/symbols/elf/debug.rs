@@ -68,7 +68,8 @@ impl Binary<'_> {
     pub(super) fn with_scopes<T>(&self, ask: impl FnOnce(&mut Scopes) -> T) -> T {
         let holder = self.detached.as_ref().unwrap_or(&self.elf);
         let (sections, supplement) = self.debug_sections.get_or_init(|| {
-            let supplement = self.image.supplement.as_deref().and_then(|bytes| object::File::parse(bytes).ok());
+            let supplement =
+                self.image.supplement.as_deref().and_then(|bytes| object::File::parse(bytes).ok());
             (sections(holder), supplement.as_ref().map(sections))
         });
         let endian = if holder.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };

@@ -1,6 +1,5 @@
 //! The functions that were running at addresses of one binary.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -31,7 +30,7 @@ impl Binary<'_> {
         let stubs = super::code::Names::new(self);
         self.with_scopes(|scopes| {
             let mut by_symbol: HashMap<u64, Arc<Function>> = HashMap::default();
-            let mut by_scope: HashMap<(&[u8], Option<Rc<str>>), Arc<Function>> = HashMap::default();
+            let mut by_scope: HashMap<_, Arc<Function>> = HashMap::default();
             let mut frames_at = |address: u64| {
                 let mut inlined = scopes.at(address);
                 let outermost = inlined.pop();
@@ -44,7 +43,8 @@ impl Binary<'_> {
                 let function = match (self.symbols_at(address).next(), &outermost) {
                     (Some(symbol), _) => {
                         let create = || {
-                            let file = scopes.at(symbol.range.start).pop().and_then(|first| first.declared_in);
+                            let file =
+                                scopes.at(symbol.range.start).pop().and_then(|first| first.declared_in);
                             new_function(symbol.name(), file.as_deref())
                         };
                         by_symbol.entry(symbol.range.start).or_insert_with(create).clone()

@@ -49,7 +49,8 @@ impl<'a> Binary<'a> {
             }
             Ok(located)
         };
-        let located = if needs_scopes { self.with_scopes(|scopes| choose(Some(scopes))) } else { choose(None) }?;
+        let located =
+            if needs_scopes { self.with_scopes(|scopes| choose(Some(scopes))) } else { choose(None) }?;
         #[cfg(feature = "disassembly")]
         self.check_instructions(addresses, &located)?;
         Ok(located)

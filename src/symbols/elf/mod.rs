@@ -14,6 +14,7 @@ mod search;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unwind;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -22,10 +23,11 @@ use object::{Object, ObjectSegment};
 
 pub(crate) use debug::SourceLine;
 pub(crate) use frames::Frame;
-pub(crate) use image::Image;
+pub(crate) use image::{Image, to_hexadecimal};
 pub(crate) use locate::Located;
 pub(crate) use search::Search;
 pub(crate) use table::Symbol;
+pub(crate) use unwind::{CallFrames, End, Machine, Registers, Rule, Walk};
 
 /// Why a binary cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -93,9 +95,13 @@ impl<'a> Binary<'a> {
 
     /// The linker's address for a place in the file.
     pub fn address_of(&self, offset: u64) -> Option<u64> {
-        self.elf.segments().find_map(|segment| {
-            let (start, length) = segment.file_range();
-            segment.address().checked_add(offset.checked_sub(start).filter(|&inside| inside < length)?)
-        })
+        address_of(&self.elf, offset)
     }
+}
+
+fn address_of(elf: &object::File, offset: u64) -> Option<u64> {
+    elf.segments().find_map(|segment| {
+        let (start, length) = segment.file_range();
+        segment.address().checked_add(offset.checked_sub(start).filter(|&inside| inside < length)?)
+    })
 }

@@ -33,6 +33,11 @@ impl Search {
         }
     }
 
+    /// For a caller that has better means than a binary's age to tell whether it is the one that ran.
+    pub fn of_any_age(self) -> Self {
+        Self { written: None, ..self }
+    }
+
     /// The binary that ran as `module`. The error is about the likeliest file.
     pub fn find(&self, module: &str, build_id: Option<&str>) -> Result<Image, BinaryError> {
         let build_id = build_id.filter(|id| is_hexadecimal(id));

@@ -72,7 +72,7 @@ impl<'a> Listing<'a> {
         if subject.sites.iter().all(|at| at.site.address.is_none()) {
             return Err(subject.has_no_addresses());
         }
-        let image = read_binary(options.binary, subject.function)?;
+        let image = read_binary(options.binary, &subject.sites[0], subject.study)?;
         let found = Binary::new(&image).and_then(|binary| place_sites(subject, &binary, options));
         let (mut routines, places) = found.map_err(|error| subject.cannot_use(error))?;
 

@@ -108,14 +108,15 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// The binary that the user `named`, or else the function's module: where it was, or in the current folder.
-fn read_binary(named: Option<&Path>, function: &Function) -> Result<Image, AnnotateError> {
+/// The binary that the user `named`, or else the module of a site.
+fn read_binary(named: Option<&Path>, at: &Recorded, study: &Study) -> Result<Image, AnnotateError> {
+    let function = at.owner;
     // `[kernel.kallsyms]`, `[vdso]` and `[jit]` are no files.
     let recorded = function.module.as_deref().filter(|module| !module.starts_with('['));
-    let search = Search::new(None);
+    let search = Search::new(study.profile().about.files.first().map(AsRef::as_ref)).of_any_age();
     let image = match (named, recorded) {
         (Some(path), _) => Image::read(path, &search),
-        (None, Some(module)) => search.find(module, None),
+        (None, Some(module)) => search.find(module, at.site.build_id.as_deref()),
         (None, None) => {
             let problem = format!("the profile does not say which binary holds {}", function.name);
             return Err(AnnotateError::Unrecorded { problem, advice: advice::NAME_THE_BINARY });

@@ -110,7 +110,7 @@ impl Subject<'_> {
         sites: &[Recorded],
         named: Option<&Path>,
     ) -> Result<(Lines, PathBuf), AnnotateError> {
-        let image = read_binary(named, sites[0].owner)?;
+        let image = read_binary(named, &sites[0], self.study)?;
         let located = Binary::new(&image).and_then(|binary| self.locate(&binary, sites, true));
         let located = located.map_err(|error| self.cannot_use(error))?;
         let lines = located.into_iter().filter_map(|(id, _, found)| Some((id, found.line?))).collect();

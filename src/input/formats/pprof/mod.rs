@@ -1,6 +1,7 @@
 //! pprof's protobuf, as Go, gperftools and many others write it.
 
 mod locations;
+mod symbolize;
 
 use foldhash::HashMap;
 use locations::Locations;
@@ -100,7 +101,8 @@ impl Strings<'_> {
 
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let bytes = source.bytes()?;
-    let profile = decode(&bytes)?;
+    let mut profile = decode(&bytes)?;
+    let missing_binaries = symbolize::symbolize(&mut profile, source)?;
     let strings = Strings(&profile.string_table);
     if !strings.get(0)?.is_empty() || !(1..=MAX_SAMPLE_TYPES).contains(&profile.sample_type.len()) {
         return Err(broken(format_args!(
@@ -119,6 +121,7 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
         profile.string_table.iter().position(|string| string == BASE_LABEL).map(|index| index as u64);
     let mut builder = source.builder(metrics);
     builder.forget_timeline();
+    builder.warnings.extend(missing_binaries);
     let locations = Locations::new(&profile, &mut builder)?;
 
     let mut sample = schema::Sample::default();

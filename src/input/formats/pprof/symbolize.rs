@@ -42,7 +42,8 @@ pub(super) fn symbolize(profile: &mut schema::Profile, source: &Source) -> Resul
                 let (name, file) = (&frame.function.name, frame.function.file.as_deref().unwrap_or_default());
                 let first = profile.string_table.len() as u64;
                 profile.string_table.extend([name.as_bytes().into(), file.into()]);
-                let function = schema::Function { id: next_id, name: first, filename: first + 1, ..Default::default() };
+                let function =
+                    schema::Function { id: next_id, name: first, filename: first + 1, ..Default::default() };
                 profile.function.push(function);
                 next_id
             });

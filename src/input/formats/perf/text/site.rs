@@ -1,27 +1,30 @@
 //! Where in its function a frame was.
 
 use super::frame::Frame;
-use super::{FrameLine, parse_frame};
-use crate::input::scan::{first_word, hexadecimal, integer, rsplit_once};
+use super::parser::FrameLine;
+use crate::input::scan::{first_word, integer, rsplit_once};
 use crate::profile::{Address, Role, Site, Space, text};
 
 /// The site of the frame at `depth`, where 0 is the leaf.
 pub(super) fn site(frames: &[FrameLine], depth: usize) -> Option<Site> {
     let frame = parse_frame(frames[depth]);
-    let offset = rsplit_once(frames[depth].0, b"+0x").and_then(|(_, rest)| hexadecimal(first_word(rest).0));
     let role = role(&frame, &frames[..depth]);
-    let address = Some(Address { value: frame.number(), space: Space::Unknown, offset, role });
-    let (file, line) = source_line(frames[depth].1).unzip();
+    let address = Some(Address { value: frame.number(), space: Space::Unknown, offset: frame.offset, role });
+    let (file, line) = source_line(frames[depth].source).unzip();
     Some(Site { file, line, address, ..Site::default() })
 }
 
+fn parse_frame(line: FrameLine) -> Frame {
+    let frame = Frame::parse(line.line);
+    Frame { inlined: frame.inlined || line.is_marked_inlined(), ..frame }
+}
+
 fn role(frame: &Frame, below: &[FrameLine]) -> Role {
-    let in_kernel = |frame: &Frame| frame.number() >> 63 == 1;
     let is_inlined_here = |other: &Frame| other.inlined && other.address == frame.address;
     match below.iter().rev().map(|&line| parse_frame(line)).find(|other| !is_inlined_here(other)) {
         None => Role::Sampled,
         // A fault or an interrupt stops at an instruction, and not after a call.
-        Some(callee) if in_kernel(&callee) && !in_kernel(frame) => Role::Within,
+        Some(callee) if callee.is_in_kernel() && !frame.is_in_kernel() => Role::Within,
         Some(_) => Role::Return,
     }
 }

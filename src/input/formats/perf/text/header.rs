@@ -1,11 +1,13 @@
 //! The line that starts a sample.
 
 use super::frame::Frame;
+use crate::input::formats::perf::naming::name_with_id;
 use crate::input::scan::{first_word, integer, is_digits, last_word, split_once};
 use crate::profile::text;
 
 /// perf pads a period to this width, and a thread id to less.
 const PERIOD_WIDTH: usize = 10;
+const ADDRESS_WIDTH: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Header<'a> {
@@ -36,7 +38,39 @@ fn without_cpu(text: &[u8]) -> &[u8] {
     if is_cpu(word) { before } else { text }.trim_ascii_start()
 }
 
+/// The thread and the period, where no time stands between them. In `java 19983` the number is the thread.
+fn split_period(text: &[u8]) -> (&[u8], Option<f64>) {
+    let (before, number) = last_word(text);
+    match integer(number).filter(|_| text.len() - before.len() > PERIOD_WIDTH) {
+        Some(period) => (without_cpu(before), Some(period as f64)),
+        None => (without_cpu(text), None),
+    }
+}
+
+/// The text before and from the last address that is padded as perf pads one, and has a symbol after it.
+fn split_at_address(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (mut rest, _) = last_word(text);
+    while !rest.is_empty() {
+        let (before, word) = last_word(rest);
+        let is_padded = rest.len() - before.len() > ADDRESS_WIDTH - usize::from(before.is_empty());
+        if is_padded && Frame::is_one(word) {
+            return Some((before, &text[rest.len() - word.len()..]));
+        }
+        rest = before;
+    }
+    None
+}
+
 impl<'a> Header<'a> {
+    /// A thread may be called `#1 worker`.
+    pub fn is_comment(line: &[u8]) -> bool {
+        match line {
+            [b'#', b' ', ..] => Header::parse(line).is_none_or(|header| header.time.is_empty()),
+            [b'#', ..] => Header::parse(line).is_none(),
+            _ => false,
+        }
+    }
+
     // Net Pool 2  4100/4102 [001] 50.100000:       1000 cycles:u:
     //
     // Commands hold spaces and digits, so this anchors on a word that ends in a colon.
@@ -56,12 +90,7 @@ impl<'a> Header<'a> {
             if command.trim_ascii().is_empty() || !(is_id(id) || is_cpu(id)) || line[0] == b'\t' {
                 return None;
             }
-            // In `java 19983 cycles:` the number is the thread.
-            let (_, previous) = last_word(command);
-            let is_period =
-                (is_id(previous) || is_cpu(previous)) && before.len() - command.len() > PERIOD_WIDTH;
-            let period = integer(id).filter(|_| is_period).map(|period| period as f64);
-            let thread = without_cpu(if period.is_some() { command } else { before });
+            let (thread, period) = split_period(before);
             Some(Self { thread, time: b"", period, event, rest: rest.trim_ascii_start() })
         })
     }
@@ -85,6 +114,22 @@ impl<'a> Header<'a> {
         is_header.then(|| Self { thread: without_cpu(line), ..Self::default() })
     }
 
+    //              app  4100      401100 scan
+    /// A whole sample with neither time, event nor call chain.
+    pub fn parse_bare_flat(line: &'a [u8]) -> Option<Self> {
+        // A listing of numbers has such columns too, but no names. A folded stack ends in its count.
+        let is_frame = |(_, frame): &(&[u8], &[u8])| !is_digits(last_word(frame).1) && line[0] == b' ';
+        let (before, rest) = split_at_address(line).filter(is_frame)?;
+        let (thread, period) = split_period(before);
+        Some(Self { thread, period, rest, ..Self::default() })
+    }
+
+    /// Without call chains, the sample's frame. Other fields come before it, such as the data that `perf mem` saw.
+    pub fn only_frame(&self) -> Option<&'a [u8]> {
+        let after_fields = split_at_address(self.rest).map(|(_, frame)| frame);
+        after_fields.or(Frame::is_one(self.rest).then_some(self.rest))
+    }
+
     /// `--show-mmap-events` and its kin print records that look like samples.
     pub fn is_sample(&self) -> bool {
         !self.event.starts_with(b"PERF_RECORD_") && !self.rest.starts_with(b"PERF_RECORD_")
@@ -106,7 +151,7 @@ impl<'a> Header<'a> {
 
     pub fn thread_name(&self) -> String {
         match last_word(self.thread) {
-            (command, id) if is_id(id) && !command.is_empty() => format!("{} ({})", text(command), text(id)),
+            (command, id) if is_id(id) && !command.is_empty() => name_with_id(&text(command), text(id)),
             _ => text(self.thread),
         }
     }
