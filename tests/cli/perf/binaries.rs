@@ -47,7 +47,7 @@ fn a_binary_is_found_in_perfs_cache() {
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("elf"), binary).unwrap();
     let mut command = calldot(&["top"]);
-    command.env("PERF_BUILDID_DIR", scratch.folder()).write_stdin(content("perf-data/zstd.data"));
+    command.env("PERF_BUILDID_DIR", scratch.folder()).write_stdin(content("perf-data/dwarf.data.gz"));
     assert!(String::from_utf8_lossy(&command.output().unwrap().stdout).contains("mix"));
 }
 

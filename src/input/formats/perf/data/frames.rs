@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::history::KernelCode;
 use super::stacks::{Code, Location, Recording};
 use crate::input::formats::perf::naming::{self, JIT, UNKNOWN};
-use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
+use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, file_name, text};
 use crate::symbols::elf::{Frame, SourceLine};
 use crate::symbols::{KERNEL, KernelSymbols, ModuleId, Position};
 
@@ -88,6 +88,11 @@ impl Frames {
         found: &[Frame],
     ) {
         let (path, build_id) = recording.symbolizer.recorded(module);
+        if recording.symbolizer.image(module).is_none() && !naming::is_generated(path) {
+            let name = format!("[{}]", file_name(path).trim_matches(['[', ']']));
+            let frame = builder.frame(Function::named(name).in_module(path));
+            return self.steps.push(Step { frame, site: None, is_unknown: true });
+        }
         if found.is_empty() || naming::is_generated(path) {
             return self.add_named(
                 builder,
@@ -117,7 +122,8 @@ impl Frames {
         role: Role,
     ) {
         let listed = symbols.and_then(|symbols| symbols.at(at));
-        let listed_name = listed.as_ref().map_or(UNKNOWN, |(name, _)| name);
+        let no_name = if symbols.is_some() { UNKNOWN } else { KERNEL };
+        let listed_name = listed.as_ref().map_or(no_name, |(name, _)| name);
         let (name, module) = match recording.history.kernel_code.get(at, 0) {
             Some(KernelCode::Function(name)) => (&name[..], KERNEL),
             Some(KernelCode::Module(path)) => (listed_name, &path[..]),
@@ -136,7 +142,7 @@ impl Frames {
                 Site { address: Some(Address { offset, ..address }), build_id, ..Site::default() },
             )
         });
-        self.steps.push(Step { frame, site, is_unknown: name == UNKNOWN });
+        self.steps.push(Step { frame, site, is_unknown: name == no_name });
     }
 }
 
