@@ -45,6 +45,11 @@ impl<'a> Head<'a> {
         self.json_keys.iter().any(|known| known == key)
     }
 
+    /// Whether `text` occurs anywhere in it.
+    pub fn holds(&self, text: &str) -> bool {
+        memchr::memmem::find(self.bytes, text.as_bytes()).is_some()
+    }
+
     /// The whole lines, or none if the input is JSON or binary.
     pub fn lines(&self) -> Lines<'a> {
         let end =
@@ -141,10 +146,10 @@ pub(super) fn detect(source: &mut Source) -> Result<&'static Format, Fault> {
     }
 }
 
-/// A JSON or PHP document that starts after a few lines of something else, and where it starts.
+/// A JSON, XML or PHP document that starts after a few lines of something else, and where it starts.
 fn after_preamble(bytes: &[u8], complete: bool) -> Option<(&'static Format, usize)> {
     let opens_document =
-        |text: &[u8]| matches!(text.trim_ascii_start(), [b'{' | b'[', ..] | [b'a', b':', ..]);
+        |text: &[u8]| matches!(text.trim_ascii_start(), [b'{' | b'[' | b'<', ..] | [b'a', b':', ..]);
     if opens_document(bytes) {
         return None;
     }

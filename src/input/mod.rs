@@ -61,6 +61,8 @@ impl ReadOptions {
             let fail = |fault| InputError { input: path.display().to_string(), format: None, fault };
             if path == Path::new("-") {
                 inputs.push(Input::new(STDIN.into(), Origin::Stream(Box::new(std::io::stdin()))));
+            } else if let Some(advice) = foreign::advice_on_name(path) {
+                return Err(fail(Fault::Unsupported(advice)));
             } else if path.is_dir() {
                 let files = files_in(path).map_err(|error| fail(Fault::Io(error.into())))?;
                 if files.is_empty() {

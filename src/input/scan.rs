@@ -11,6 +11,11 @@ pub(super) fn is_digits(word: &[u8]) -> bool {
     !word.is_empty() && word.iter().all(u8::is_ascii_digit)
 }
 
+/// Whether `word` is one or more hexadecimal digits.
+pub(super) fn is_hexadecimal(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_hexdigit)
+}
+
 /// A whole number in decimal digits.
 #[inline]
 pub(super) fn integer(word: &[u8]) -> Option<u64> {

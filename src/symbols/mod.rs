@@ -2,6 +2,7 @@
 
 mod demangle;
 pub(crate) mod elf;
+pub(crate) mod java;
 mod kernel;
 pub(crate) mod name;
 mod symbolizer;

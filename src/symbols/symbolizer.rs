@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 
 use super::elf::{Binary, BinaryError, Frame, Image, Search};
 use crate::input::in_parallel;
+use crate::profile::{Function, file_name};
 
 /// Threads that share a binary each index its debug information, which pays only for this many addresses.
 const LEAST_SHARE: usize = 2000;
@@ -32,7 +33,6 @@ pub(crate) enum Position {
     /// As the linker numbered it.
     Linked(u64),
     /// From the linker's address for the start of the file, as in the Firefox Profiler's format.
-    #[allow(dead_code)]
     FromBase(u64),
 }
 
@@ -75,6 +75,13 @@ impl Symbolizer {
     pub fn image(&self, module: ModuleId) -> Option<&Image> {
         let (path, build_id) = self.recorded(module);
         self.modules[module.index()].get_or_init(|| self.search.find(path, build_id)).as_ref().ok()
+    }
+
+    /// What stands for all of a module's functions, if its binary is missing: `[libz.so.1]`.
+    pub fn stand_in(&self, module: ModuleId) -> Option<Function> {
+        let (path, _) = self.recorded(module);
+        let name = || format!("[{}]", file_name(path).trim_matches(['[', ']']));
+        self.image(module).is_none().then(|| Function::named(name()).in_module(path))
     }
 
     /// The frames at each address, outermost first. There are none where the binary is missing or has no

@@ -11,6 +11,7 @@ mod inputs;
 mod model;
 mod perf;
 mod pictures;
+mod readers;
 mod report;
 mod support;
 mod terminal;

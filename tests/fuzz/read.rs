@@ -1,18 +1,12 @@
-//! Reads any bytes as the format in `FUZZ_FORMAT`, or as what they look like, and shows what comes of them.
-
-#![no_main]
-
-use std::sync::LazyLock;
+//! The fuzz target. `scripts/fuzz` gives it to libFuzzer, and `cargo test` runs it on damaged sample files.
 
 use calldot::{
     CallGraph, Detail, Engine, Filters, Flame, FlameOrder, GraphOptions, Picture, PictureOptions, Query,
     ReadOptions, Study,
 };
 
-static FORMAT: LazyLock<Option<String>> =
-    LazyLock::new(|| std::env::var("FUZZ_FORMAT").ok().filter(|name| name != "detect"));
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+/// Reads any bytes as `format`, or as what they look like, and shows what comes of them.
+pub fn exercise(format: Option<String>, bytes: &[u8]) {
     // perf.data would start another program.
     if bytes.windows(8).any(|start| start == b"PERFILE2" || start == b"2ELIFREP") {
         return;
@@ -20,8 +14,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The length picks the options, so that every sample file is a valid seed.
     let choice = |bit: u32| bytes.len() >> bit & 1 == 1;
     let detail = if choice(1) { Detail::default() } else { Query::default().detail() };
-    let (format, threads) = (FORMAT.clone(), 1.try_into().ok());
-    let options = ReadOptions { format, keep_recursion: choice(0), detail, threads, ..ReadOptions::default() };
+    let threads = 1.try_into().ok();
+    let options =
+        ReadOptions { format, keep_recursion: choice(0), detail, threads, ..ReadOptions::default() };
     let Ok(profile) = options.read("fuzz", bytes) else { return };
 
     let mut filters = Filters::default();
@@ -53,4 +48,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             CallGraph::new(&study, &GraphOptions { max_nodes: Some(3), ..GraphOptions::default() }).to_json(),
         );
     }
-});
+}

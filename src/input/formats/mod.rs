@@ -2,11 +2,16 @@
 
 mod callgrind;
 mod dtrace;
+mod ebpf;
+mod firefox;
 mod folded;
 mod gprof;
+mod jfr;
+mod macos;
 mod perf;
 mod pprof;
 mod pstats;
+mod pyinstrument;
 mod speedscope;
 mod stackprof;
 mod trace;
@@ -14,6 +19,7 @@ mod tracer;
 mod v8;
 mod xhprof;
 
+pub(super) use macos::xctrace::HOW_TO_EXPORT as HOW_TO_EXPORT_FROM_INSTRUMENTS;
 pub(super) use perf::is_part_of_recording;
 
 use super::Fault;
@@ -26,7 +32,7 @@ type Read = fn(&mut Source) -> Result<Builder, Fault>;
 
 pub(super) struct Format {
     pub name: &'static str,
-    /// Whether it is one JSON or PHP value, rather than lines or binary data.
+    /// Whether it is one JSON, XML or PHP document, rather than lines or binary data.
     pub is_document: bool,
     /// Whether an input that starts so is in this format, be it whole or broken.
     pub sniff: Sniff,
@@ -49,6 +55,9 @@ const PSTATS_LINES: &str =
 const XDEBUG_LINES: &str = "Xdebug records none for built-in functions; annotate a caller.";
 const STACKPROF_LINES: &str =
     "stackprof records none for methods written in C, nor with `aggregate: false` alone.";
+const JFR_LINES: &str = "Java methods have lines unless they were compiled with `javac -g:none`.";
+const PYINSTRUMENT_LINES: &str =
+    "pyinstrument keeps lines only in a session: pyinstrument -o run.pyisession app.py.";
 
 impl Format {
     const fn lines(self, advice_on_lines: &'static str) -> Self {
@@ -78,12 +87,19 @@ pub(super) static FORMATS: &[Format] = &[
     document("trace-spans", never, trace::read_spans),
     document("cpuprofile", v8::sniff, v8::read).lines(V8_LINES),
     document("speedscope", speedscope::sniff, speedscope::read).lines(STACKS_LINES),
+    document("firefox", firefox::sniff, firefox::read).lines(NO_DEBUG_LINES),
+    document("pyinstrument", pyinstrument::sniff, pyinstrument::read).lines(PYINSTRUMENT_LINES),
+    document("xctrace", macos::xctrace::sniff, macos::xctrace::read).lines(NO_DEBUG_LINES),
+    stream("jfr", jfr::sniff, jfr::read).lines(JFR_LINES),
     stream("perf-data", perf::sniff_data, perf::read_data).lines(NO_DEBUG_LINES),
     stream("pstats", pstats::sniff, pstats::read).lines(PSTATS_LINES),
     stream("pprof", pprof::sniff, pprof::read).lines(NO_DEBUG_LINES),
     stream("xdebug", callgrind::sniff_xdebug, callgrind::read_xdebug).lines(XDEBUG_LINES),
     stream("callgrind", callgrind::sniff, callgrind::read).lines(NO_DEBUG_LINES),
     stream("gprof", gprof::sniff, gprof::read),
+    stream("sample", macos::sample::sniff, macos::sample::read).lines(NO_DEBUG_LINES),
+    stream("bpftrace", ebpf::bpftrace::sniff, ebpf::bpftrace::read),
+    stream("bcc", ebpf::bcc::sniff, ebpf::bcc::read),
     stream("perf", perf::sniff, perf::read).lines(NO_DEBUG_LINES),
     stream("dtrace", dtrace::sniff, dtrace::read),
     stream("folded-diff", folded::sniff_differential, folded::read_differential).lines(STACKS_LINES),

@@ -94,7 +94,7 @@ impl Builder {
     }
 
     /// Keeps only the metrics at `indexes`, in that order.
-    pub(super) fn keep_metrics(&mut self, indexes: &[usize]) {
+    pub fn keep_metrics(&mut self, indexes: &[usize]) {
         self.metrics = indexes.iter().map(|&index| self.metrics[index].clone()).collect();
         for amounts in self.all_amounts() {
             amounts.keep_columns(indexes);

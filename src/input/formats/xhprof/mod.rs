@@ -32,7 +32,11 @@ pub(super) fn sniff(head: &Head) -> bool {
 }
 
 pub(super) fn sniff_xhgui(head: &Head) -> bool {
-    head.has_key("profile") && !head.has_key("ph")
+    // Other tools have a member of that name too.
+    let has_calls = || ["\"wt\"", "\"main()", "==>"].iter().any(|mark| head.holds(mark));
+    head.has_key("profile")
+        && !head.has_key("ph")
+        && (head.has_key("_id") || head.has_key("meta") || has_calls())
 }
 
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {

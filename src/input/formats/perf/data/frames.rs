@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::history::KernelCode;
 use super::stacks::{Code, Location, Recording};
 use crate::input::formats::perf::naming::{self, JIT, UNKNOWN};
-use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, file_name, text};
+use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 use crate::symbols::elf::{Frame, SourceLine};
 use crate::symbols::{KERNEL, KernelSymbols, ModuleId, Position};
 
@@ -88,9 +88,10 @@ impl Frames {
         found: &[Frame],
     ) {
         let (path, build_id) = recording.symbolizer.recorded(module);
-        if recording.symbolizer.image(module).is_none() && !naming::is_generated(path) {
-            let name = format!("[{}]", file_name(path).trim_matches(['[', ']']));
-            let frame = builder.frame(Function::named(name).in_module(path));
+        if let Some(function) = recording.symbolizer.stand_in(module)
+            && !naming::is_generated(path)
+        {
+            let frame = builder.frame(function);
             return self.steps.push(Step { frame, site: None, is_unknown: true });
         }
         if found.is_empty() || naming::is_generated(path) {

@@ -1,0 +1,139 @@
+//! The XML of an export, reduced to the elements that matter. This part runs on all cores.
+
+use std::borrow::Cow;
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+use crate::input::scan::integer;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tag {
+    Row,
+    Time,
+    Thread,
+    Process,
+    State,
+    Weight,
+    Cycles,
+    Backtrace,
+    Frame,
+    Binary,
+    Source,
+    Path,
+}
+
+impl Tag {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "frame" => Self::Frame,
+            "row" => Self::Row,
+            "sample-time" => Self::Time,
+            "thread" => Self::Thread,
+            "process" => Self::Process,
+            "thread-state" => Self::State,
+            "weight" => Self::Weight,
+            "cycle-weight" => Self::Cycles,
+            "backtrace" | "tagged-backtrace" => Self::Backtrace,
+            "binary" => Self::Binary,
+            "source" => Self::Source,
+            "path" => Self::Path,
+            _ => return None,
+        })
+    }
+
+    /// The attribute that says what it is, unless its content does.
+    fn attribute(self) -> Option<&'static str> {
+        match self {
+            Self::Frame | Self::Binary => Some("name"),
+            Self::Thread | Self::Process => Some("fmt"),
+            Self::Source => Some("line"),
+            _ => None,
+        }
+    }
+}
+
+/// Elements are listed as they end, so children come before their parent.
+pub(super) enum Element {
+    /// The same as the earlier element with this id.
+    Reference(Tag, u64),
+    New {
+        tag: Tag,
+        id: Option<u64>,
+        text: Box<str>,
+    },
+    /// One whose content is a number.
+    Number {
+        tag: Tag,
+        id: Option<u64>,
+        number: u64,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Elements {
+    pub list: Vec<Element>,
+    /// Whether the document's last tag was met.
+    pub is_closed: bool,
+    /// The offset in the chunk at which the XML breaks, and how.
+    pub error: Option<(usize, String)>,
+    pub length: usize,
+}
+
+/// Reads the whole rows of a chunk that starts between rows.
+pub(super) fn parse(chunk: &[u8]) -> Elements {
+    let (rows, after) = chunk.split_at(super::after_last_row(chunk).unwrap_or(0));
+    let is_closed = memchr::memmem::find(after, format!("</{}>", super::ROOT).as_bytes()).is_some();
+    let mut elements = Elements { length: chunk.len(), is_closed, ..Elements::default() };
+    let text = std::str::from_utf8(rows).map_or_else(|_| String::from_utf8_lossy(rows), Cow::Borrowed);
+    let mut reader = Reader::from_str(&text);
+    let config = reader.config_mut();
+    (config.check_end_names, config.allow_unmatched_ends) = (false, true);
+    if let Err(error) = elements.read(&mut reader) {
+        elements.error = Some((reader.buffer_position() as usize, error.to_string()));
+    }
+    elements
+}
+
+impl Elements {
+    fn read(&mut self, reader: &mut Reader<&[u8]>) -> Result<(), quick_xml::Error> {
+        let mut open = Vec::new();
+        loop {
+            match reader.read_event()? {
+                Event::Empty(start) => self.list.extend(element(&start)?),
+                Event::Start(start) => match element(&start)? {
+                    Some(Element::New { tag: tag @ (Tag::Time | Tag::Weight | Tag::Cycles), id, .. }) => {
+                        let number = integer(reader.read_text(start.name())?.trim_ascii().as_bytes());
+                        self.list.extend(number.map(|number| Element::Number { tag, id, number }));
+                    }
+                    Some(Element::New { tag: tag @ (Tag::State | Tag::Path), id, .. }) => {
+                        let text = quick_xml::escape::unescape(&reader.read_text(start.name())?)?.into();
+                        self.list.push(Element::New { tag, id, text });
+                    }
+                    element => open.push(element),
+                },
+                Event::End(_) => self.list.extend(open.pop().flatten()),
+                Event::Eof => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[inline]
+fn element(start: &BytesStart) -> Result<Option<Element>, quick_xml::Error> {
+    let Some(tag) = Tag::named(start.name().0) else { return Ok(None) };
+    let (mut id, mut text) = (None, Box::default());
+    for attribute in start.attributes().with_checks(false) {
+        let attribute = attribute?;
+        match attribute.key.0 {
+            "ref" => return Ok(integer(attribute.value.as_bytes()).map(|id| Element::Reference(tag, id))),
+            "id" => id = integer(attribute.value.as_bytes()),
+            name if Some(name) == tag.attribute() => {
+                text = quick_xml::escape::unescape(&attribute.value)?.into()
+            }
+            _ => {}
+        }
+    }
+    Ok(Some(Element::New { tag, id, text }))
+}
