@@ -22,7 +22,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`ReadOptions::load`] reads files and folders. Give [`Study::new`] a second profile to compare two.
+//! A [`Profile`] never changes, so it can answer any number of queries:
+//!
+//! ```
+//! use calldot::{Percent, Query, ReadOptions, TableOptions};
+//!
+//! let before = ReadOptions::default().read("before", "main;parse 60\nmain;render 40\n".as_bytes())?;
+//! let after = ReadOptions::default().read("after", "main;parse 60\nmain;render 400\n".as_bytes())?;
+//!
+//! let study = after.query(&Query::default())?;
+//! let heaviest = study.stacks(Percent(1.0)).iter().next().unwrap();
+//! assert_eq!((heaviest.frames.len(), heaviest.cost.now), (2, 400.0));
+//!
+//! let comparison = after.compare_with(&before, &Query::default())?;
+//! let table = comparison.functions(&TableOptions::default())?;
+//! assert_eq!(table.rows[0].function.name, "render");
+//! assert_eq!(table.rows[0].figures[0].own.change(), 360.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Get a profile | [`ReadOptions::load`] for files and folders, or [`ProfileBuilder`] for samples of your own |
+//! | Ask something of it | [`Profile::query`] or [`Profile::compare_with`], with a [`Query`] |
+//! | Get rows of [`Figure`]s | [`Study::functions`], [`Study::peek`], [`Study::stacks`], [`Study::critical_path`], [`Study::overview`] |
+//! | Draw | [`CallGraph`] and [`Picture`], [`Flame`] and [`FlamePicture`], [`HtmlReport`] |
+//!
+//! The default features build the command line. `default-features = false` leaves that out, and PNG and PDF with it.
+
+// Some code, such as the text reports, is reached only from the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -36,19 +65,26 @@ mod symbols;
 mod transform;
 mod view;
 
-pub use input::{Fault, InputError, Progress, ReadOptions, format_names};
+pub use input::{Fault, InputError, ProfileBuilder, Progress, ReadOptions, Sample, format_names};
 pub use layout::Engine;
 pub use profile::{
-    About, Cost, Detail, Edge, Function, FunctionId, Metric, MetricError, MetricKind, Origin, Profile, Unit,
+    About, Detail, FrameId, Function, FunctionId, Metric, MetricError, MetricKind, Origin, Profile, Unit,
     Weights,
 };
 pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
 pub use transform::{Condition, Filters, GroupBy, Query, QueryError, Study, TimePoint, TimeRange};
+pub use view::callers::TooManyCallers;
 pub use view::diff::{Basis, Cause, Diff, Finding, Verdict};
 pub use view::flame::{Flame, FlameError, FlameOrder};
-pub use view::graph::{Call, CallGraph, GraphOptions, Node};
+pub use view::graph::{CallGraph, Edge, GraphOptions, Node};
+pub use view::hot_spots::HotSpots;
+pub use view::overview::{KeyValues, MetricTotal, Overview, ValueCost};
+pub use view::path::{CriticalPath, Step};
+pub use view::peek::{Neighbour, Peek};
 pub use view::report::HtmlReport;
-pub use view::{Compared, Status};
+pub use view::stacks::{Stack, Stacks};
+pub use view::table::{FunctionRow, FunctionTable, Order, TableMetric, TableOptions};
+pub use view::{Compared, EdgeFigures, Figure, Figures, Percent, Status};
 
 /// Settings for property tests that give the same cases on every run.
 #[cfg(test)]

@@ -114,7 +114,7 @@ impl AnnotateCommand {
 
     fn style(&self) -> AnnotationStyle {
         AnnotationStyle {
-            threshold: self.shared.question.threshold.map(|percent| percent / 100.0),
+            threshold: self.shared.question.threshold.map(|percent| percent.share()),
             context: self.context,
             full_names: self.full_names,
             full_addresses: self.addresses,

@@ -28,7 +28,7 @@ impl ConvertCommand {
     pub fn run(self) -> Result<(), Error> {
         let format =
             self.shared.output.choose(&[Format::Folded, Format::Pprof, Format::Callgrind, Format::Xhprof])?;
-        if self.shared.question.threshold.is_some_and(|threshold| threshold > 0.0)
+        if self.shared.question.threshold.is_some_and(|threshold| threshold.0 > 0.0)
             || self.shared.question.depth.is_some()
         {
             return Err(Error::Other("a converted profile keeps every cost, so it has no --threshold or --depth; use --focus, --ignore or --hide".into()));

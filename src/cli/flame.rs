@@ -12,6 +12,7 @@ use super::question::{percent, share};
 use super::shared::{Profiles, Shared};
 use crate::profile::Detail;
 use crate::render::{FlameOptions, FlamePicture, Palette};
+use crate::view::Percent;
 use crate::view::flame::{Flame, FlameOrder};
 
 /// Draw a flame graph
@@ -92,7 +93,7 @@ struct Style {
 #[derive(Clone, Copy)]
 enum Narrowest {
     Pixels(f64),
-    Percent(f64),
+    Percent(Percent),
 }
 
 fn narrowest(text: &str) -> Result<Narrowest, &'static str> {
@@ -134,15 +135,18 @@ impl FlameCommand {
         let options = self.style.options(self.canvas.title.clone());
         let least = match self.minwidth {
             Narrowest::Pixels(pixels) => pixels / options.frames_width(),
-            Narrowest::Percent(percent) => percent / 100.0,
+            Narrowest::Percent(percent) => percent.share(),
         };
         let order = match () {
             () if self.flamechart => FlameOrder::Time,
             () if self.reverse => FlameOrder::Reversed,
             () => FlameOrder::Merged,
         };
-        let flame =
-            Flame::new(study, order, least.max(self.shared.question.threshold.unwrap_or(0.0) / 100.0))?;
+        let flame = Flame::new(
+            study,
+            order,
+            Percent::of_share(least.max(self.shared.question.threshold.unwrap_or_default().share())),
+        )?;
         let picture = FlamePicture::new(&flame, &options);
         let content = match format {
             Format::Svg => picture.to_svg().into(),

@@ -11,6 +11,7 @@ use super::output::Format;
 use super::question::{percent, share};
 use super::shared::{Profiles, Shared};
 use crate::render::{Picture, PictureOptions, summary};
+use crate::view::Percent;
 use crate::view::graph::{CallGraph, GraphOptions};
 use crate::view::report::HtmlReport;
 
@@ -54,7 +55,7 @@ struct Options {
     shared: Shared,
     /// Leave out edges below this share [default: a fifth of the threshold, which is 1]
     #[arg(long, value_name = "PERCENT", help_heading = "Filters", value_parser = share)]
-    edge_threshold: Option<f64>,
+    edge_threshold: Option<Percent>,
     /// Keep the functions that explain most; 0 is no limit [default: 40, or 0 with --threshold]
     #[arg(long, value_name = "N", help_heading = "Filters")]
     max_nodes: Option<usize>,
@@ -87,7 +88,7 @@ impl GraphCommand {
         let study = shared.study(&self.profiles.paths, shared.detail())?;
         let graph = CallGraph::new(study, &self.options.pruning());
         let diff = |what: &str| {
-            graph.diff.as_ref().ok_or_else(|| {
+            graph.diff().ok_or_else(|| {
                 Error::Other(format!("{what} needs a comparison: use `calldot diff`, or add --base"))
             })
         };

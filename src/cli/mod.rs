@@ -21,8 +21,19 @@ use clap::Parser;
 
 use args::{Cli, Command};
 
+/// layout-rs panics on some graphs. That is caught and reported as an error, so it is not printed as well.
+fn keep_layout_rs_quiet() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.location().is_none_or(|place| !place.file().contains("layout-rs")) {
+            usual(panic);
+        }
+    }));
+}
+
 /// Runs the command in the process's arguments.
 pub fn run() -> ExitCode {
+    keep_layout_rs_quiet();
     let cli = Cli::parse();
     let done = |()| ExitCode::SUCCESS;
     let outcome = match cli.command.unwrap_or(Command::Graph(cli.graph)) {

@@ -3,6 +3,7 @@
 use clap::Args;
 
 use crate::transform::{Condition, Filters, GroupBy, Query, TimeRange};
+use crate::view::Percent;
 
 #[derive(Args)]
 pub(super) struct Question {
@@ -18,7 +19,7 @@ pub(super) struct Question {
 
     /// Leave out what is below this share of the total; 0 keeps everything
     #[arg(long, visible_alias = "percent-limit", value_name = "PERCENT", help_heading = "Filters", value_parser = share)]
-    pub threshold: Option<f64>,
+    pub threshold: Option<Percent>,
     /// Only the cost that passes through this function, or through any match of re:EXPRESSION
     #[arg(long, value_name = "FUNCTION", help_heading = "Filters")]
     focus: Option<String>,
@@ -103,7 +104,8 @@ pub(super) fn percent(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a percentage, such as 1 or 0.5%")
 }
 
-pub(super) fn share(text: &str) -> Result<f64, &'static str> {
-    percent(text)
-        .and_then(|share| if share <= 100.0 { Ok(share) } else { Err("a share cannot be over 100%") })
+pub(super) fn share(text: &str) -> Result<Percent, &'static str> {
+    percent(text).and_then(|share| {
+        if share <= 100.0 { Ok(Percent(share)) } else { Err("a share cannot be over 100%") }
+    })
 }

@@ -38,6 +38,10 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub(super) fn insane_cost() -> Self {
+        Self::Broken("a cost is not a number, or is larger than the limit of 1e30".into())
+    }
+
     pub(crate) fn at_byte(offset: usize, what: impl std::fmt::Display) -> Self {
         Self::Broken(format!("{what} at byte {offset}"))
     }

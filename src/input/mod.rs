@@ -7,6 +7,7 @@ mod error;
 mod foreign;
 mod formats;
 mod json;
+mod own_samples;
 mod scan;
 mod source;
 mod sum;
@@ -19,6 +20,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use error::{Fault, InputError};
 use formats::FORMATS;
+pub use own_samples::{ProfileBuilder, Sample};
 use sum::{Input, Origin};
 
 use crate::profile::{Detail, Profile, Weights};

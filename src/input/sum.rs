@@ -137,7 +137,7 @@ fn read_one(
             run.warn(format!("{CUT_SHORT}, so some costs are missing"));
         }
         if !run.costs_are_sane() {
-            return Err(Fault::Broken("a cost is not a number, or is larger than the limit of 1e30".into()));
+            return Err(Fault::insane_cost());
         }
         let Some(format) = detected.get().filter(|_| !run.is_empty()) else { return Ok(()) };
         runs += 1;

@@ -1,8 +1,6 @@
 //! The layout-rs crate as an engine. It suits small graphs, and ignores weights and the spine.
 
-use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use ::layout::core::base::Orientation;
 use ::layout::core::format::{ClipHandle, RenderBackend};
@@ -153,22 +151,9 @@ impl RenderBackend for Drawing {
     }
 }
 
-/// Runs `work`, and returns the message of its panic instead of printing it.
+/// Runs `work`, and returns the message of its panic. The program's panic hook still sees that.
 fn without_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    thread_local!(static SILENT: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    // The hook belongs to the whole process, so every other panic goes on to the one that was there.
-    HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !SILENT.get() {
-                previous(info);
-            }
-        }));
-    });
-    SILENT.set(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
-    SILENT.set(false);
     result.map_err(|payload| match payload.downcast::<String>() {
         Ok(message) => *message,
         Err(payload) => payload.downcast_ref::<&str>().unwrap_or(&"it panicked").to_string(),

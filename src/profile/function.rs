@@ -10,7 +10,7 @@ use indexmap::set::MutableValues;
 use super::FunctionId;
 
 /// A function. Two are the same if they have the same name and place.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Function {
     /// The whole demangled name, without file, line or offset.
     pub name: String,
@@ -26,7 +26,8 @@ pub struct Function {
 }
 
 /// Whose code a function is, as far as its profiler said. Where frames disagree, the later variant holds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Origin {
     /// The profiler did not say, so it is guessed from the whole profile.
     #[default]

@@ -3,7 +3,8 @@
 use std::fmt;
 
 /// What a cost is counted in. Readers convert to these.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Unit {
     Nanoseconds,
     Bytes,
@@ -37,7 +38,8 @@ impl Unit {
 }
 
 /// What sort of thing a metric measures, which decides how it adds up and how it is shown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum MetricKind {
     Time,
@@ -56,7 +58,7 @@ pub enum MetricKind {
 }
 
 /// One measure of cost, such as wall time or allocated bytes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Metric {
     pub name: String,
     /// Other names that select it, such as the profiler's own.

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::picture::palette::{FAINT_INK, INK};
-use super::picture::{Header, NodeBox, Picture, SMALL_TEXT, Swatch};
+use super::picture::palette::FAINT_INK;
+use super::picture::{Header, Line, NodeBox, Picture, SMALL_TEXT, Swatch};
 use super::scene::Text;
 use super::text::xml;
 
@@ -31,14 +31,13 @@ fn tooltip(text: &str) -> String {
 }
 
 fn header(header: &Header) -> String {
-    let line = |texts: &[Text]| {
+    let line = |line: Line| {
         format!(
             r#"<tr><td align="left">{}</td></tr>"#,
-            texts.iter().map(markup).collect::<Vec<_>>().join("  ")
+            line.texts().map(markup).collect::<Vec<_>>().join("  ")
         )
     };
-    let mut rows = line(&[Text::bold(&header.title, 19.0, INK)]);
-    rows.extend(header.rows.iter().map(|texts| line(texts)));
+    let mut rows: String = header.all_lines().map(line).collect();
     let cell = |text: Text| format!("<td>{}</td>", markup(&text));
     let entry = |(swatch, words): &(Swatch, String)| {
         let swatch = match swatch {

@@ -5,9 +5,10 @@ use serde::Serialize;
 use serde_json::Number;
 
 use super::units::exact;
-use crate::profile::{Cost, Edge, FunctionId};
-use crate::view::diff::{Basis, Finding};
+use crate::profile::FunctionId;
+use crate::view::diff::{Basis, Finding, Verdict};
 use crate::view::graph::CallGraph;
+use crate::view::{self, EdgeFigures, Status};
 
 /// Raised only by a change that would break a reader.
 pub(crate) const VERSION: u32 = 1;
@@ -19,7 +20,7 @@ struct Document<'a> {
     unit: &'static str,
     total: Number,
     nodes: Vec<Node<'a>>,
-    edges: Vec<Call>,
+    edges: Vec<Edge>,
     critical_path: Vec<usize>,
     #[serde(flatten)]
     comparison: Option<Comparison>,
@@ -49,6 +50,8 @@ struct Node<'a> {
     #[serde(flatten)]
     cost: Figures,
     estimated: bool,
+    self_estimated: bool,
+    inclusive_estimated: bool,
     recursive: bool,
     #[serde(flatten)]
     change: Option<Change>,
@@ -78,7 +81,7 @@ struct Why {
 }
 
 #[derive(Serialize)]
-struct Call {
+struct Edge {
     from: usize,
     to: usize,
     #[serde(flatten)]
@@ -87,6 +90,8 @@ struct Call {
     estimated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     before: Option<Flow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -95,26 +100,26 @@ struct Flow {
     calls: Option<Number>,
 }
 
-fn flow(edge: &Edge) -> Flow {
-    Flow { weight: exact(edge.weight), calls: edge.calls.map(exact) }
-}
-
 impl CallGraph<'_> {
     /// The graph as it would be drawn.
     pub fn to_json(&self) -> String {
         let id = |function: FunctionId| self.node_of(function).map(|node| node.index());
         let ids = |findings: &[Finding]| findings.iter().filter_map(|finding| id(finding.function)).collect();
-        let findings = self.diff.iter().flat_map(|diff| diff.regressions.iter().chain(&diff.improvements));
+        let findings =
+            self.diff().into_iter().flat_map(|diff| diff.regressions.iter().chain(&diff.improvements));
         let findings: foldhash::HashMap<FunctionId, &Finding> =
             findings.map(|finding| (finding.function, finding)).collect();
         let counts_calls = self.study.compared(|side| side.calls.is_some());
-        let figures = |cost: Cost, counts_calls: bool| {
-            let calls = cost.calls.or((counts_calls && !cost.present).then_some(0.0));
-            Figures { own: exact(cost.own), inclusive: exact(cost.inclusive), calls: calls.map(exact) }
+        // A run that counts calls called a function that it lacks 0 times.
+        let figures = |own: f64, inclusive: f64, calls: Option<f64>, is_absent_and_counted: bool| Figures {
+            own: exact(own),
+            inclusive: exact(inclusive),
+            calls: calls.or(is_absent_and_counted.then_some(0.0)).map(exact),
         };
 
         let nodes = self.graph.node_indices().map(|index| {
             let (node, function) = (&self.graph[index], self.function(index));
+            let view::Figures { own, inclusive, calls, status, .. } = node.figures;
             let why = |finding: &&Finding| Why {
                 kind: finding.cause.name(),
                 caller: finding.cause.caller().and_then(id),
@@ -126,27 +131,36 @@ impl CallGraph<'_> {
                 file: function.file.as_deref(),
                 line: function.line,
                 module: function.module.as_deref(),
-                cost: figures(node.cost.now, counts_calls.now),
-                estimated: node.cost.is_estimated(),
-                recursive: node.cost.now.recursive,
-                change: self.diff.as_ref().zip(node.cost.before).map(|(diff, before)| Change {
-                    before: figures(before, counts_calls.before == Some(true)),
-                    status: node.cost.status().name(),
-                    verdict: diff.own_verdict(node.function).name(),
+                cost: figures(own.now, inclusive.now, calls.now, counts_calls.now && status == Status::Gone),
+                estimated: node.figures.has_estimate(),
+                self_estimated: own.estimated,
+                inclusive_estimated: inclusive.estimated,
+                recursive: node.figures.recursive,
+                change: own.before.zip(inclusive.before).map(|(own_before, inclusive_before)| Change {
+                    before: figures(
+                        own_before,
+                        inclusive_before,
+                        calls.before.flatten(),
+                        counts_calls.before == Some(true) && status == Status::New,
+                    ),
+                    status: status.name(),
+                    verdict: own.verdict.unwrap_or_default().name(),
                     cause: findings.get(&node.function).map(why),
                 }),
             }
         });
-        let edges = self.graph.edge_references().map(|call| {
-            let edge = call.weight().edge;
-            let estimated = edge.iter().any(|edge| edge.estimated);
-            Call {
-                from: call.source().index(),
-                to: call.target().index(),
-                flow: flow(&edge.now),
-                via: edge.now.via,
-                estimated,
-                before: edge.before.as_ref().map(flow),
+        let edges = self.graph.edge_references().map(|edge| {
+            let EdgeFigures { weight, calls, via } = edge.weight().figures;
+            let flow =
+                |weight: f64, calls: Option<f64>| Flow { weight: exact(weight), calls: calls.map(exact) };
+            Edge {
+                from: edge.source().index(),
+                to: edge.target().index(),
+                flow: flow(weight.now, calls.now),
+                via,
+                estimated: weight.estimated,
+                before: weight.before.map(|before| flow(before, calls.before.flatten())),
+                verdict: weight.verdict.map(Verdict::name),
             }
         });
         let metric = self.study.metric();
@@ -158,7 +172,7 @@ impl CallGraph<'_> {
             nodes: nodes.collect(),
             edges: edges.collect(),
             critical_path: self.critical_path.iter().map(|node| node.index()).collect(),
-            comparison: self.diff.as_ref().map(|diff| Comparison {
+            comparison: self.diff().map(|diff| Comparison {
                 before: Total { total: exact(diff.total.before.unwrap_or(0.0)) },
                 noise: match diff.basis {
                     Basis::Runs => "runs",

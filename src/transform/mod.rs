@@ -17,6 +17,8 @@ mod query;
 mod share;
 mod source;
 mod study;
+#[cfg(test)]
+mod tests;
 mod through;
 mod time;
 mod unfold;

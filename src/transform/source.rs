@@ -12,7 +12,7 @@ use super::calls::with_calls_as_metric;
 use super::choice::{Choice, NO_VALUE};
 use crate::profile::{
     Context, ContextId, Flows, Function, FunctionId, Label, Labels, Link, Metric, MetricError, Moment,
-    Profile, Side, key,
+    Profile, Run, Side, key,
 };
 
 /// The metric to show.
@@ -66,6 +66,15 @@ impl Shown {
 impl Source {
     pub fn metric(&self) -> Metric {
         self.shown.column().map_or_else(Metric::calls, |column| self.profile.metrics()[column].clone())
+    }
+
+    pub fn chosen_runs(&self) -> impl Iterator<Item = &Run> {
+        self.profile
+            .runs
+            .iter()
+            .zip(&self.choice.runs)
+            .filter(|&(_, &is_chosen)| is_chosen)
+            .map(|(run, _)| run)
     }
 
     /// The values of `key` among the chosen samples, some more than once.

@@ -7,7 +7,7 @@ use super::ownership::Ownership;
 use super::plan::Plan;
 use super::source::Extras;
 use super::{Query, QueryError, planner};
-use crate::profile::{About, Function, FunctionId, Metric, Profile, Side, Totals};
+use crate::profile::{About, Function, FunctionId, Label, Metric, Profile, Run, Side, Totals};
 
 /// A profile as a query sees it, and perhaps an earlier one to compare it with. It shares the
 /// profiles' data, and never changes them.
@@ -159,8 +159,7 @@ impl Study {
     pub(crate) fn batches(&self, index: usize) -> impl Iterator<Item = Side> {
         let source = &self.plan.sources[index];
         let (profile, choice) = (&source.profile, &source.choice);
-        let chosen = profile.runs.iter().zip(&choice.runs).filter(|&(_, &is_chosen)| is_chosen);
-        let mut batches: Vec<usize> = chosen.map(|(run, _)| run.batch).collect();
+        let mut batches: Vec<usize> = source.chosen_runs().map(|run| run.batch).collect();
         batches.sort_unstable();
         batches.dedup();
         if batches.len() == 1 {
@@ -171,6 +170,11 @@ impl Study {
             .map(move |batch| self.plan.run(index, &choice.in_batch(profile, batch), Extras::default()))
     }
 
+    /// The later profile's runs that meet the conditions.
+    pub(crate) fn chosen_runs(&self) -> impl Iterator<Item = &Run> {
+        self.plan.sources[0].chosen_runs()
+    }
+
     /// What each value of `key` cost in the later profile, heaviest first, before any filter on functions.
     pub(crate) fn costs_by_value(&self, key: &str) -> Vec<(&str, f64)> {
         let source = &self.plan.sources[0];
@@ -178,7 +182,7 @@ impl Study {
     }
 
     /// The later side once for each set of labels that its samples have, in every metric.
-    pub(crate) fn sides_by_labels(&self) -> impl Iterator<Item = (Vec<crate::profile::Label>, Side)> {
+    pub(crate) fn sides_by_labels(&self) -> impl Iterator<Item = (Vec<Label>, Side)> {
         self.plan.run_by_labels()
     }
 }

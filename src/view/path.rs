@@ -2,51 +2,76 @@
 
 use std::collections::BinaryHeap;
 
-use super::Compared;
-use super::diff::Diff;
+use serde::Serialize;
+
+use super::hot_spots::HotSpots;
+use super::{Figure, Percent, Results};
 use crate::profile::{ContextId, FunctionId, LinkId, Side};
 use crate::transform::Study;
 
 /// One call on the critical path.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct Step {
     pub function: FunctionId,
     /// The cost of this call. With stacks, that is of this very stack.
-    pub cost: Compared<f64>,
+    pub cost: Figure,
     /// The part of it that was spent in the function itself.
-    pub own: Compared<f64>,
+    #[serde(rename = "self")]
+    pub own: Figure,
     pub calls: Option<f64>,
-    pub estimated: bool,
-    /// Without stacks, `own` is this call's share of the function's self cost.
-    pub own_estimated: bool,
 }
 
-/// From the heaviest root, the heaviest call at each step, for as long as it reaches `floor`. In a comparison, the heaviest route to
-/// the first regression or, where there is none, to the largest change.
-pub(crate) fn critical_path(study: &Study, diff: Option<&Diff>, floor: f64) -> Vec<Step> {
-    let sides = study.compared(|side| side.without_kinds());
-    let route = match diff {
-        None => descend(&sides.now, |_, link| size(&sides.now, link) >= floor)
-            .into_iter()
-            .map(|link| callee(&sides.now, link))
-            .collect(),
-        Some(diff) => diff
-            .target
-            .and_then(|target| sides.iter().find_map(|side| widest_route(side, target)))
-            .unwrap_or_default(),
-    };
-    let sides = sides.map(|side| follow(side, &route));
-    let step = |(index, &function): (usize, &FunctionId)| Step {
-        function,
-        cost: sides.map(|side| side[index].cost),
-        own: sides.map(|side| side[index].own),
-        calls: sides.now[index].calls,
-        estimated: sides.iter().any(|side| side[index].estimated),
-        own_estimated: sides.iter().any(|side| side[index].own_estimated),
-    };
-    let mut steps = route.iter().enumerate().map(step).collect();
-    keep_near_focus(study, &mut steps);
-    steps
+#[derive(Debug, Clone, Serialize)]
+pub struct CriticalPath {
+    pub steps: Vec<Step>,
+    pub hot_spots: HotSpots,
+    /// What 100% stands for.
+    pub whole: f64,
+}
+
+impl Study {
+    /// The critical path, as far as its calls reach `threshold`.
+    pub fn critical_path(&self, threshold: Percent) -> CriticalPath {
+        CriticalPath::new(&Results::new(self, threshold), threshold)
+    }
+}
+
+impl CriticalPath {
+    pub(crate) fn new(results: &Results, threshold: Percent) -> Self {
+        let (study, whole) = (results.study(), results.costs.whole());
+        let sides = study.compared(|side| side.without_kinds());
+        let route = match &results.diff {
+            None => descend(&sides.now, |_, link| size(&sides.now, link) >= threshold.floor(whole))
+                .into_iter()
+                .map(|link| callee(&sides.now, link))
+                .collect(),
+            Some(diff) => diff
+                .target
+                .and_then(|target| sides.iter().find_map(|side| widest_route(side, target)))
+                .unwrap_or_default(),
+        };
+        let sides = sides.map(|side| follow(side, &route));
+        let step = |(index, &function): (usize, &FunctionId)| {
+            let measure = sides.map(|side| side[index]);
+            Step {
+                function,
+                cost: results.part(
+                    function,
+                    measure.map(|side| side.cost),
+                    measure.iter().any(|side| side.estimated),
+                ),
+                own: results.part(
+                    function,
+                    measure.map(|side| side.own),
+                    measure.iter().any(|side| side.own_estimated),
+                ),
+                calls: measure.now.calls,
+            }
+        };
+        let mut steps = route.iter().enumerate().map(step).collect();
+        keep_near_focus(study, &mut steps);
+        Self { steps, hot_spots: HotSpots::new(&results.costs), whole }
+    }
 }
 
 fn callee(profile: &Side, link: LinkId) -> FunctionId {

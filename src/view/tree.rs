@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Compared;
+use super::{Compared, Percent};
 use crate::profile::{Column, Context, ContextId, FrameKind, FunctionId, Side};
 use crate::transform::{Deeper, Study};
 
@@ -69,9 +69,9 @@ impl CallTree {
         Self { estimated: study.lacks_stacks(), ..tree }
     }
 
-    /// A share of the larger total, less what rounding may take from a cost of exactly that share.
+    /// The cost that is the share `least` of the larger total.
     pub(super) fn floor(study: &Study, least: f64) -> f64 {
-        least * study.compared(Side::total).larger() * (1.0 - 1e-12)
+        Percent::of_share(least).floor(study.compared(Side::total).larger())
     }
 
     /// In a comparison, only the branches that changed by `floor` and those that lead to one, largest change first.

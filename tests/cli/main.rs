@@ -1,9 +1,11 @@
 //! Black-box tests of the command line. They are one program, so that they link once.
 
+mod agreement;
 mod annotate;
 mod answers;
 mod convert;
 mod diff;
+mod dimensions;
 mod flame;
 mod formats;
 mod golden;
@@ -11,6 +13,7 @@ mod inputs;
 mod model;
 mod perf;
 mod pictures;
+mod queries;
 mod readers;
 mod report;
 mod support;

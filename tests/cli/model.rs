@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use calldot::{CallGraph, Filters, GraphOptions, Profile, QueryError, ReadOptions, Study};
+use calldot::{CallGraph, Filters, GraphOptions, Percent, Profile, QueryError, ReadOptions, Study};
 use proptest::prelude::*;
 
 use crate::support::{Stacks, folded, seeded, stacks};
@@ -58,21 +58,21 @@ fn study(text: &str, filters: &Filters) -> Option<Study> {
 }
 
 fn everything() -> GraphOptions {
-    GraphOptions { threshold: Some(0.0), ..GraphOptions::default() }
+    GraphOptions { threshold: Some(Percent(0.0)), ..GraphOptions::default() }
 }
 
 fn numbers(graph: &CallGraph, scale: f64) -> Numbers {
     let name = |node| graph.function(node).name.clone();
-    let cost = |node: petgraph::graph::NodeIndex| graph.graph[node].cost.now;
-    let direct = graph.graph.raw_edges().iter().filter(|edge| edge.weight.edge.now.via == 0);
+    let cost = |node: petgraph::graph::NodeIndex| graph.graph[node].figures;
+    let direct = graph.graph.raw_edges().iter().filter(|edge| edge.weight.figures.via == 0);
     Numbers {
         functions: graph
             .graph
             .node_indices()
-            .map(|node| (name(node), [cost(node).own / scale, cost(node).inclusive / scale]))
+            .map(|node| (name(node), [cost(node).own.now / scale, cost(node).inclusive.now / scale]))
             .collect(),
         edges: direct
-            .map(|edge| ([name(edge.source()), name(edge.target())], edge.weight.edge.now.weight / scale))
+            .map(|edge| ([name(edge.source()), name(edge.target())], edge.weight.figures.weight.now / scale))
             .collect(),
     }
 }
@@ -155,7 +155,7 @@ proptest! {
         let (text, scale) = if as_edges { (xhprof(&rooted), 1e3) } else { (folded(&rooted), 1.0) };
         let study = study(&text, &Filters::default()).unwrap();
         let whole = numbers(&CallGraph::new(&study, &everything()), scale);
-        let graph = CallGraph::new(&study, &GraphOptions { max_nodes: Some(limit + 1), threshold: Some(5.0), ..GraphOptions::default() });
+        let graph = CallGraph::new(&study, &GraphOptions { max_nodes: Some(limit + 1), threshold: Some(Percent(5.0)), ..GraphOptions::default() });
         let pruned = numbers(&graph, scale);
         prop_assert!(pruned.functions.len() <= limit + 1);
         prop_assert!(pruned.functions.iter().all(|(name, cost)| whole.functions[name] == *cost));
@@ -200,7 +200,7 @@ proptest! {
         let text = if as_edges { xhprof(&stacks) } else { folded(&stacks) };
         let study = Study::new(load(&text), Some(&load(&text)), &Filters::default()).unwrap();
         let graph = CallGraph::new(&study, &GraphOptions::default());
-        prop_assert!(graph.graph.node_count() == 0 && graph.diff.is_some_and(|diff| diff.is_identical));
+        prop_assert!(graph.graph.node_count() == 0 && graph.diff().is_some_and(|diff| diff.is_identical));
     }
 }
 

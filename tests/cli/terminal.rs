@@ -54,7 +54,8 @@ fn tables_align_and_sort() {
 #[test]
 fn csv_keeps_formulas_as_text() {
     assert!(
-        succeed(&["find", "cmd", "-T", "csv"], STACKS).ends_with("estimated\n'=cmd,,,,14,14,14,14,,,false\n")
+        succeed(&["find", "cmd", "-T", "csv"], STACKS)
+            .ends_with("inclusive_estimated\n'=cmd,,,,14,14,14,14,,,false,false,false\n")
     );
 }
 

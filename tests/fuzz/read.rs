@@ -1,8 +1,8 @@
 //! The fuzz target. `scripts/fuzz` gives it to libFuzzer, and `cargo test` runs it on damaged sample files.
 
 use calldot::{
-    CallGraph, Detail, Engine, Filters, Flame, FlameOrder, GraphOptions, Picture, PictureOptions, Query,
-    ReadOptions, Study,
+    CallGraph, Detail, Engine, Filters, Flame, FlameOrder, GraphOptions, Percent, Picture, PictureOptions,
+    Query, ReadOptions, Study,
 };
 
 /// Reads any bytes as `format`, or as what they look like, and shows what comes of them.
@@ -28,7 +28,7 @@ pub fn exercise(format: Option<String>, bytes: &[u8]) {
             picture.draw(Engine::default()).expect("40 boxes always fit"),
         ));
         let order = if choice(5) { FlameOrder::Reversed } else { FlameOrder::Merged };
-        std::hint::black_box(Flame::new(&study, order, 0.001).is_ok());
+        std::hint::black_box(Flame::new(&study, order, Percent(0.1)).is_ok());
         let name = graph
             .graph
             .node_indices()

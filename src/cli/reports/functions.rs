@@ -1,44 +1,15 @@
 //! The commands that list functions: top, find, path and peek.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::Common;
 use crate::cli::error::Error;
 use crate::cli::output::Format;
-use crate::profile::{Detail, Metric, MetricError};
+use crate::profile::Detail;
 use crate::render::report::Report;
-use crate::transform::Study;
-use crate::view::Costs;
-use crate::view::diff::Diff;
-use crate::view::path::critical_path;
-use crate::view::peek::Peek;
-use crate::view::table::Order;
+use crate::view::table::{Order, TableOptions};
 
 const TABLE_FORMATS: [Format; 3] = [Format::Text, Format::Json, Format::Csv];
-const DEFAULT_ROWS: usize = 40;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Sort {
-    #[value(name = "self", alias = "flat")]
-    Own,
-    #[value(alias = "inclusive", alias = "cum")]
-    Total,
-    Calls,
-    PerCall,
-    Name,
-}
-
-impl From<Sort> for Order {
-    fn from(sort: Sort) -> Self {
-        match sort {
-            Sort::Own => Self::Own,
-            Sort::Total => Self::Inclusive,
-            Sort::Calls => Self::Calls,
-            Sort::PerCall => Self::PerCall,
-            Sort::Name => Self::Name,
-        }
-    }
-}
 
 #[derive(Args)]
 struct Rows {
@@ -48,34 +19,10 @@ struct Rows {
 }
 
 impl Rows {
-    /// Cuts a list to the number asked for, or else to `default`.
-    fn limit<T>(&self, list: &mut Vec<T>, default: Option<usize>) {
-        list.truncate(self.rows.or(default).filter(|&rows| rows > 0).unwrap_or(usize::MAX));
+    /// For a list that leaves nothing out unless asked.
+    fn all_unless_asked(&self, common: &Common) -> TableOptions {
+        TableOptions::heaviest(common.shared.question.threshold, self.rows.or(Some(0)))
     }
-}
-
-/// The shown metric, then those that `names` lists. `all` stands for every one that both sides have.
-fn metrics<'a>(study: &'a Study, names: &[String], threshold: f64) -> Result<Vec<Costs<'a>>, Error> {
-    let about = study.side();
-    let mut indexes = indexmap::IndexSet::from([about.shown]);
-    for name in names {
-        let found = Metric::find(&about.metrics, name).filter(|&index| study.columns_of(index).is_some());
-        match found {
-            Some(index) => _ = indexes.insert(index),
-            None if name == "all" => indexes.extend(0..about.metrics.len()),
-            None => {
-                return Err(Error::Other(
-                    MetricError::Missing { wanted: name.clone(), available: Metric::list(&about.metrics) }
-                        .to_string(),
-                ));
-            }
-        }
-    }
-    let floor = |index: usize| if index == about.shown { threshold } else { 0.0 };
-    Ok(indexes
-        .into_iter()
-        .filter_map(|index| Some(Costs::in_columns(study, study.columns_of(index)?, floor(index))))
-        .collect())
 }
 
 /// List the heaviest functions
@@ -90,7 +37,7 @@ Examples:
 pub(in crate::cli) struct TopCommand {
     /// The order of the rows; in a comparison, by the size of the change
     #[arg(long, value_name = "KEY", default_value = "self")]
-    sort: Sort,
+    sort: Order,
     #[command(flatten)]
     rows: Rows,
     /// Further metrics to show side by side, or `all`
@@ -106,15 +53,9 @@ impl TopCommand {
             &TABLE_FORMATS,
             Detail { all_metrics: !self.metrics.is_empty(), ..self.common.shared.detail() },
         )?;
-        let study = &study.with_all_metrics();
-        let threshold =
-            if self.rows.rows.is_some() { self.common.given_threshold() } else { self.common.threshold() };
-        let metrics = metrics(study, &self.metrics, threshold)?;
-        let mut functions = metrics[0].reaching(metrics[0].functions(), threshold);
-        metrics[0].sort(&mut functions, self.sort.into());
-        self.rows
-            .limit(&mut functions, self.common.shared.question.threshold.is_none().then_some(DEFAULT_ROWS));
-        self.common.write(format, &Report::functions(&metrics, &functions, metrics[0].functions().count()))
+        let heaviest = TableOptions::heaviest(self.common.shared.question.threshold, self.rows.rows);
+        let table = study.functions(&TableOptions { order: self.sort, metrics: self.metrics, ..heaviest })?;
+        self.common.write(format, &Report::functions(study, &table))
     }
 }
 
@@ -131,7 +72,7 @@ pub(in crate::cli) struct FindCommand {
     text: String,
     /// The order of the rows
     #[arg(long, value_name = "KEY", default_value = "name")]
-    sort: Sort,
+    sort: Order,
     #[command(flatten)]
     rows: Rows,
     #[command(flatten)]
@@ -141,13 +82,8 @@ pub(in crate::cli) struct FindCommand {
 impl FindCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) = self.common.study(&TABLE_FORMATS, self.common.shared.detail())?;
-        let found = study.search(&self.text)?;
-        let costs = Costs::new(study, 0.0);
-        let mut found = costs.reaching(found, self.common.given_threshold());
-        costs.sort(&mut found, self.sort.into());
-        let available = found.len();
-        self.rows.limit(&mut found, None);
-        self.common.write(format, &Report::functions(&[costs], &found, available))
+        let options = TableOptions { order: self.sort, ..self.rows.all_unless_asked(&self.common) };
+        self.common.write(format, &Report::functions(study, &study.find(&self.text, &options)?))
     }
 }
 
@@ -167,9 +103,7 @@ pub(in crate::cli) struct PathCommand {
 impl PathCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) = self.common.study(&TABLE_FORMATS, self.common.shared.detail())?;
-        let (threshold, costs) = (self.common.threshold(), Costs::new(study, self.common.threshold()));
-        let steps = critical_path(study, Diff::new(&costs, threshold).as_ref(), costs.floor(threshold));
-        self.common.write(format, &Report::path(&costs, &steps))
+        self.common.write(format, &Report::path(study, &study.critical_path(self.common.threshold())))
     }
 }
 
@@ -202,11 +136,8 @@ impl PeekCommand {
     pub fn run(self) -> Result<(), Error> {
         let (format, study) =
             self.common.study(&TABLE_FORMATS, Detail { all_metrics: true, ..self.common.shared.detail() })?;
-        let study = &study.with_all_metrics();
-        let (function, metrics) = (study.find_function(&self.function)?, metrics(study, &self.metrics, 0.0)?);
-        let mut peek = Peek::new(&metrics, function, self.common.given_threshold());
-        self.rows.limit(&mut peek.callers, None);
-        self.rows.limit(&mut peek.callees, None);
-        self.common.write(format, &Report::peek(&metrics, &peek))
+        let options = TableOptions { metrics: self.metrics, ..self.rows.all_unless_asked(&self.common) };
+        self.common
+            .write(format, &Report::peek(study, &study.peek(study.find_function(&self.function)?, &options)?))
     }
 }

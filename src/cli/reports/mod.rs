@@ -14,8 +14,7 @@ use crate::profile::{Detail, Keys};
 use crate::render::report::Report;
 use crate::render::terminal::Terminal;
 use crate::transform::Study;
-use crate::view::Costs;
-use crate::view::graph::GraphOptions;
+use crate::view::Percent;
 
 /// What every report takes.
 #[derive(Args)]
@@ -35,15 +34,9 @@ impl Common {
         Ok((format, self.shared.study(&self.profiles.paths, detail)?))
     }
 
-    /// The threshold as a share, with its usual default.
-    fn threshold(&self) -> f64 {
-        GraphOptions { threshold: self.shared.question.threshold, ..GraphOptions::default() }.threshold()
-            / 100.0
-    }
-
-    /// The threshold as a share, for reports that show everything by default.
-    fn given_threshold(&self) -> f64 {
-        self.shared.question.threshold.unwrap_or(0.0) / 100.0
+    /// The threshold, with its usual default.
+    fn threshold(&self) -> Percent {
+        self.shared.question.threshold.unwrap_or(Percent::DEFAULT_THRESHOLD)
     }
 
     fn terminal(&self) -> Terminal {
@@ -64,7 +57,7 @@ impl Common {
     }
 }
 
-/// Describe a profile: format, metrics, totals, threads and warnings
+/// Describe a profile: format, metrics, totals, keys with their values, time span and warnings
 ///
 /// Writes text or json.
 #[derive(Args)]
@@ -89,7 +82,6 @@ impl InfoCommand {
             &[Format::Text, Format::Json],
             Detail { keys, all_metrics: true, ..self.common.shared.detail() },
         )?;
-        let study = &study.with_all_metrics();
-        self.common.write(format, &Report::info(&Costs::new(study, 1.0), format == Format::Json))
+        self.common.write(format, &Report::info(study, &study.overview()))
     }
 }

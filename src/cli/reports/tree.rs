@@ -1,25 +1,12 @@
 //! `calldot tree`.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::Common;
 use crate::cli::error::Error;
 use crate::cli::output::Format;
 use crate::render::report::{Chains, TreeMode};
 use crate::view::flame::FlameError;
-use crate::view::tree::{CallTree, Kinds};
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Mode {
-    /// Branches, with shares of the total
-    Graph,
-    /// Branches, with shares of their parent
-    Fractal,
-    /// Each whole chain, a frame a line
-    Flat,
-    /// Each whole chain on one line
-    Folded,
-}
 
 /// Print call chains, as perf report does
 ///
@@ -32,7 +19,7 @@ Examples:
   calldot tree cpu.pb.gz --root main.parse --mode flat")]
 pub(in crate::cli) struct TreeCommand {
     #[arg(long, value_name = "MODE", default_value = "graph")]
-    mode: Mode,
+    mode: TreeMode,
     /// Start at each hot function, and go up through its callers
     #[arg(long)]
     callers: bool,
@@ -45,19 +32,12 @@ impl TreeCommand {
         let (format, study) =
             self.common.study(&[Format::Text, Format::Json], self.common.shared.detail())?;
         let threshold = self.common.threshold();
-        let tree = if self.callers {
-            CallTree::of_callers(study, threshold, Kinds::Merged).map_err(FlameError::from)?
+        let stacks = if self.callers {
+            study.callers(threshold).map_err(FlameError::from)?
         } else {
-            CallTree::new(study, threshold, Kinds::Merged)
+            study.stacks(threshold)
         };
-        let mode = match self.mode {
-            Mode::Graph => TreeMode::Graph,
-            Mode::Fractal => TreeMode::Fractal,
-            Mode::Flat => TreeMode::Flat,
-            Mode::Folded => TreeMode::Folded,
-        };
-        let floor = threshold * study.compared(|side| side.total()).larger();
-        let chains = Chains { study, tree: tree.changed_by(floor), mode, floor };
+        let chains = Chains { study, stacks, mode: self.mode };
         self.common.shared.output.write(
             format,
             if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal())? },

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::AnnotationStyle;
 use crate::render::names::ShortName;
 use crate::render::picture::palette::*;
-use crate::render::picture::{Arrow, Header, NodeBox, Picture, SMALL_TEXT, Swatch};
+use crate::render::picture::{Arrow, Header, Line, NodeBox, Picture, SMALL_TEXT, Swatch, Tone, Word};
 use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::summary;
 use crate::render::text::{clip, counted, printable};
@@ -18,7 +18,6 @@ use crate::view::annotate::blocks::{Blocks, Way};
 use crate::view::annotate::listing::{Listing, Routine, Step};
 
 const CODE_TEXT: f64 = 12.0;
-const HEADER_TEXT: f64 = 13.0;
 const LONGEST_LINE: usize = 64;
 /// In a longer function, blocks that cost nothing show only how they end.
 const WRITTEN_IN_FULL: usize = 120;
@@ -196,12 +195,10 @@ impl Painter<'_> {
             summary::total(subject.study),
             summary::extent(subject.study)
         );
-        let mut rows = vec![vec![
-            Text::bold(subject.cost_summary(&listing.whole, listing.total), HEADER_TEXT, INK),
-            Text::plain(printable(&place), HEADER_TEXT, SOFT_INK),
-        ]];
+        let cost = Word::bold(subject.cost_summary(&listing.whole, listing.total), Tone::Plain);
+        let mut lines = vec![Line::of([cost, Word::plain(printable(&place), Tone::Soft)])];
         let notes = [profile].into_iter().chain(summary::filters(subject.study)).chain(listing.notes());
-        rows.extend(notes.map(|note| vec![Text::plain(clip(&printable(&note), 160), CODE_TEXT, FAINT_INK)]));
+        lines.extend(notes.map(|note| Line::note(clip(&printable(&note), 160))));
 
         let mut legend = match listing.own.before {
             None => vec![(Swatch::Fills(HEAT.into()), "self cost".into())],
@@ -225,6 +222,6 @@ impl Painter<'_> {
         }
         let title =
             title.map_or_else(|| ShortName::of(subject.function).inline(), |title| printable(title).into());
-        Header { title, rows, legend }
+        Header { title, lines, legend }
     }
 }

@@ -4,33 +4,29 @@ use std::collections::BTreeSet;
 
 use super::colours::{Class, NEUTRAL, is_separator};
 use super::{FlamePicture, status};
-use crate::render::picture::palette::{FAINT_INK, INK, SOFT_INK};
-use crate::render::picture::{Header, Swatch};
-use crate::render::scene::{Stroke, Text};
+use crate::render::picture::{Header, Line, Swatch, Tone, Word};
+use crate::render::scene::Stroke;
 use crate::render::text::printable;
 use crate::render::{summary, verdict};
 use crate::view::Status;
 use crate::view::flame::FlameOrder;
 
-const TEXT: f64 = 13.0;
+const SUBTITLE: f64 = 14.0;
 
 impl FlamePicture<'_> {
     pub(crate) fn header(&self) -> Header {
         let (study, options) = (self.flame.study, self.options);
-        let subtitle =
-            options.subtitle.iter().map(|text| vec![Text::plain(printable(text), TEXT + 1.0, SOFT_INK)]);
-        let totals = vec![
-            Text::bold(summary::total(study), TEXT, INK),
-            Text::plain(summary::extent(study), TEXT, SOFT_INK),
-        ];
-        let notes = summary::filters(study).into_iter().chain(self.notes().map(String::from));
-        let notes = notes.map(|note| vec![Text::plain(note, TEXT - 1.0, FAINT_INK)]);
+        let subtitle = options
+            .subtitle
+            .iter()
+            .map(|text| Line::of([Word::plain(printable(text), Tone::Soft).sized(SUBTITLE)]));
+        let notes = summary::filters(study).map(Line::note).into_iter().chain(self.notes().map(Line::remark));
         Header {
             title: options
                 .title
                 .as_deref()
                 .map_or_else(|| summary::title(study), |title| printable(title).into()),
-            rows: subtitle.chain([totals]).chain(notes).collect(),
+            lines: subtitle.chain([Line::totals(study)]).chain(notes).collect(),
             legend: if self.is_comparison() { self.change_legend() } else { self.class_legend() },
         }
     }

@@ -3,15 +3,13 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use crate::profile::{Cost, Unit};
+use crate::profile::Unit;
 use crate::render::embed::Table;
 use crate::render::units::{about, amount, count, pair, percent, signed};
-use crate::view::Compared;
 use crate::view::diff::Verdict;
 use crate::view::report::HtmlReport;
+use crate::view::{Compared, Figure, Figures};
 
-/// A change of less than this share of the whole stays grey, whatever the verdict.
-const LEAST_COLOURED: f64 = 1e-3;
 /// A full bar stands for at least this share of the whole, so that trifles do not look large.
 const LEAST_FULL_BAR: f64 = 0.05;
 
@@ -36,31 +34,31 @@ pub(super) struct Cells {
 impl Cells {
     pub fn new(report: &HtmlReport) -> Self {
         let (whole, unit) = (report.graph.whole, report.graph.study.metric().unit);
-        let longest = |part: fn(&Compared<Cost>) -> Compared<f64>| {
+        let longest = |part: fn(&Figures) -> Figure| {
             report.functions.iter().map(|(_, cost)| part(cost).size()).fold(LEAST_FULL_BAR * whole, f64::max)
         };
-        let (longest, longest_own) = (longest(Compared::inclusive), longest(Compared::own));
+        let (longest, longest_own) = (longest(|figures| figures.inclusive), longest(|figures| figures.own));
         Self { table: Table::default(), unit, whole, longest, longest_own, of_calls: HashMap::default() }
     }
 
-    pub fn own(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict) -> usize {
-        self.cost(value, estimated, verdict, self.longest_own)
+    pub fn own(&mut self, figure: Figure) -> usize {
+        self.cost(figure, self.longest_own)
     }
 
-    pub fn inclusive(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict) -> usize {
-        self.cost(value, estimated, verdict, self.longest)
+    pub fn inclusive(&mut self, figure: Figure) -> usize {
+        self.cost(figure, self.longest)
     }
 
     /// `43 ms` and `74%`, or `+92.6 ms` and `1.1 → 93.7 ms`.
-    fn cost(&mut self, value: Compared<f64>, estimated: bool, verdict: Verdict, longest: f64) -> usize {
-        let (figure, note) = match value.before {
+    fn cost(&mut self, figure: Figure, longest: f64) -> usize {
+        let value = figure.values();
+        let (words, note) = match value.before {
             None => (amount(value.now, self.unit), percent(value.now, self.whole)),
             Some(_) => (signed(value.change(), self.unit), pair(value, self.unit)),
         };
         let bar = (100.0 * value.size() / longest).round().min(100.0) as u8;
-        let verdict = if value.size() < LEAST_COLOURED * self.whole { Verdict::Same } else { verdict };
-        let class = if value.before.is_some() { verdict.name() } else { "" };
-        self.table.index(Cell([about(estimated), &figure].concat(), note, bar, class))
+        let class = figure.verdict.map_or("", Verdict::name);
+        self.table.index(Cell([about(figure.estimated), &words].concat(), note, bar, class))
     }
 
     /// `480`, or `12 → 480`. It is blank where calls were not counted.

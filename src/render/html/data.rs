@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use super::cells::{Cell, Cells};
-use crate::profile::{Cost, FunctionId};
+use crate::profile::FunctionId;
 use crate::render::embed::Table;
 use crate::render::flame::{FlameData, spellings};
 use crate::render::text::printable;
-use crate::view::diff::{Diff, Verdict};
-use crate::view::report::{HtmlReport, Link};
-use crate::view::{Compared, Status};
+use crate::view::report::{EdgeRow, HtmlReport};
+use crate::view::{Figures, Status};
 
 /// A longer name has a short form for narrow lists.
 const LONGEST_BRIEF_NAME: usize = 32;
@@ -50,21 +49,14 @@ impl Data {
     pub fn new(report: &HtmlReport, flame: FlameData) -> Self {
         let (graph, profile) = (report.graph, report.graph.study.side());
         let mut cells = Cells::new(report);
-        let verdicts = Verdicts(graph.diff.as_ref());
         let mut words = Table::default();
 
-        let function_row = |&(id, cost): &(FunctionId, Compared<Cost>)| {
+        let function_row = |&(id, cost): &(FunctionId, Figures)| {
             let function = profile.function(id);
             let name = printable(&function.name).into_owned();
             let brief = (name.len() > LONGEST_BRIEF_NAME).then(|| spellings(function).into_iter().nth(1));
             let place = words.index(printable(&function.place().unwrap_or_default()).into());
-            // Only a focus shares self cost out in proportion.
-            let is_own_estimated = cost.is_estimated() && !graph.study.focus.is_empty();
-            let figures = [
-                cells.own(cost.own(), is_own_estimated, verdicts.own(id)),
-                cells.inclusive(cost.inclusive(), cost.is_estimated(), verdicts.inclusive(id)),
-                cells.calls(cost.map(|cost| cost.calls)),
-            ];
+            let figures = [cells.own(cost.own), cells.inclusive(cost.inclusive), cells.calls(cost.calls)];
             FunctionRow(
                 id.index(),
                 name,
@@ -76,20 +68,17 @@ impl Data {
         };
         let functions = report.functions.iter().map(function_row).collect();
 
-        let link_row = |&Link { caller, callee, edge }: &Link| {
-            let (weight, estimated) = (edge.weight(), edge.iter().any(|edge| edge.estimated));
-            let cost = cells.inclusive(weight, estimated, verdicts.part(callee, weight));
-            [caller.index(), callee.index(), cost, cells.calls(edge.map(|edge| edge.calls))]
+        let link_row = |&EdgeRow { caller, callee, figures }: &EdgeRow| {
+            [caller.index(), callee.index(), cells.inclusive(figures.weight), cells.calls(figures.calls)]
         };
-        let links = report.links.iter().map(link_row).collect();
-
-        let path = report.path.iter().map(|step| {
-            let own = cells.own(step.own, step.own_estimated, verdicts.part(step.function, step.own));
-            let total = cells.inclusive(step.cost, step.estimated, verdicts.part(step.function, step.cost));
-            [step.function.index(), own, total]
-        });
+        let links = report.edges.iter().map(link_row).collect();
+        let path = graph
+            .path
+            .steps
+            .iter()
+            .map(|step| [step.function.index(), cells.own(step.own), cells.inclusive(step.cost)]);
         Self {
-            is_comparison: graph.diff.is_some(),
+            is_comparison: graph.diff().is_some(),
             path: path.collect(),
             cells: cells.table,
             words,
@@ -103,47 +92,30 @@ impl Data {
 }
 
 /// Words with spaces between them.
-fn badges(cost: Compared<Cost>) -> String {
-    let status = (cost.status() != Status::Both).then(|| cost.status().name());
-    let recursive = cost.iter().any(|cost| cost.recursive).then_some("recursive");
+fn badges(cost: Figures) -> String {
+    let status = (cost.status != Status::Both).then(|| cost.status.name());
+    let recursive = cost.recursive.then_some("recursive");
     [status, recursive].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 impl Orders {
     /// A comparison goes by the change, so regressions come first and improvements last.
-    fn new(functions: &[(FunctionId, Compared<Cost>)]) -> Self {
-        let falling = |value: fn(&Cost) -> f64| {
-            let values: Vec<f64> = functions.iter().map(|(_, cost)| cost.map(value).change()).collect();
+    fn new(functions: &[(FunctionId, Figures)]) -> Self {
+        let falling = |value: fn(&Figures) -> f64| {
+            let values: Vec<f64> = functions.iter().map(|(_, cost)| value(cost)).collect();
             let mut order: Vec<usize> = (0..values.len()).collect();
             order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
             order
         };
-        let counts_calls = functions.iter().any(|(_, cost)| cost.iter().any(|cost| cost.calls.is_some()));
+        let counts_calls = functions.iter().any(|(_, cost)| cost.calls.iter().any(Option::is_some));
         Self {
-            own: falling(|cost| cost.own),
-            total: falling(|cost| cost.inclusive),
-            calls: if counts_calls { falling(|cost| cost.calls.unwrap_or(0.0)) } else { Vec::new() },
+            own: falling(|cost| cost.own.change()),
+            total: falling(|cost| cost.inclusive.change()),
+            calls: if counts_calls {
+                falling(|cost| cost.calls.map(|calls| calls.unwrap_or(0.0)).change())
+            } else {
+                Vec::new()
+            },
         }
-    }
-}
-
-/// The verdicts of a comparison, if there is one.
-#[derive(Clone, Copy)]
-struct Verdicts<'a>(Option<&'a Diff>);
-
-impl Verdicts<'_> {
-    fn own(self, function: FunctionId) -> Verdict {
-        self.0.map(|diff| diff.own_verdict(function)).unwrap_or_default()
-    }
-
-    fn inclusive(self, function: FunctionId) -> Verdict {
-        self.0.map(|diff| diff.inclusive_verdict(function)).unwrap_or_default()
-    }
-
-    /// Parts of a function's cost are not tested themselves. One counts if it moved as the function really did.
-    fn part(self, function: FunctionId, value: Compared<f64>) -> Verdict {
-        let direction = if value.change() > 0.0 { Verdict::Grew } else { Verdict::Shrank };
-        let agrees = [self.own(function), self.inclusive(function)].contains(&direction);
-        if agrees && value.size() > 0.0 { direction } else { Verdict::Same }
     }
 }

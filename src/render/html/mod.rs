@@ -26,17 +26,17 @@ const SCRIPTS: [&str; 7] = [
 impl HtmlReport<'_> {
     /// A page that works offline. `options` and `engine` are for its call graph.
     pub fn to_html(&self, options: &PictureOptions, engine: Engine) -> Result<String, RenderError> {
-        let (study, picture) = (self.graph.study, Picture::new(self.graph, options));
+        let picture = Picture::new(self.graph, options);
         let flame_options = FlameOptions::default();
         let flame = FlamePicture::new(&self.flame, &flame_options);
         Ok(format!(
             include_str!("page.html"),
             title = xml(&picture.header.title),
             style = [SHARED_STYLE, include_str!("page.css")].concat(),
-            summary = header::top(&picture.header, study),
+            summary = header::top(&picture.header),
             graph = without_header(picture.draw(engine)?),
-            graph_caption = header::caption(&picture.header, study),
-            flame_caption = header::caption(&flame.header(), study),
+            graph_caption = header::caption(&picture.header),
+            flame_caption = header::caption(&flame.header()),
             functions_caption = header::functions_caption(self),
             path_caption = header::path_caption(self),
             data = data_element(&data::Data::new(self, flame.data())),

@@ -10,7 +10,7 @@ use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::counted;
 use crate::render::units::{about, amount, change, count, pair, percent, signed};
 use crate::view::diff::Verdict;
-use crate::view::graph::{Call, CallGraph};
+use crate::view::graph::{CallGraph, Edge};
 
 const WIDTHS: (f64, f64) = (1.0, 6.5);
 const THINNEST_SPINE: f64 = 3.0;
@@ -18,17 +18,17 @@ const THINNEST_SPINE: f64 = 3.0;
 pub(super) fn arrows(graph: &CallGraph, names: &[ShortName], shows_spine: bool) -> Vec<Arrow> {
     let unit = graph.study.metric().unit;
     let largest_change =
-        graph.graph.edge_weights().map(|call| call.edge.weight().size()).fold(0.05 * graph.whole, f64::max);
-    let full_width = if graph.diff.is_some() { largest_change } else { graph.whole }.max(f64::MIN_POSITIVE);
-    let arrow = |edge: petgraph::graph::EdgeReference<Call>| {
+        graph.graph.edge_weights().map(|call| call.figures.weight.size()).fold(0.05 * graph.whole, f64::max);
+    let full_width = if graph.diff().is_some() { largest_change } else { graph.whole }.max(f64::MIN_POSITIVE);
+    let arrow = |edge: petgraph::graph::EdgeReference<Edge>| {
         let (call, on_spine) = (edge.weight(), edge.weight().on_spine && shows_spine);
-        let weight = (call.edge.weight().size() / full_width).min(1.0);
+        let weight = (call.figures.weight.size() / full_width).min(1.0);
         let width = WIDTHS.0 + (WIDTHS.1 - WIDTHS.0) * weight.powf(0.7);
-        let (ramp, ink) = match graph.call_verdict(call, edge.target()) {
-            Verdict::Grew => (SLOWER_ARROW, SLOWER),
-            Verdict::Shrank => (FASTER_ARROW, FASTER),
-            Verdict::Same if graph.diff.is_some() => ([ARROW[0]; 2], FAINT_INK),
-            Verdict::Same => (ARROW, SOFT_INK),
+        let (ramp, ink) = match call.figures.weight.verdict {
+            Some(Verdict::Grew) => (SLOWER_ARROW, SLOWER),
+            Some(Verdict::Shrank) => (FASTER_ARROW, FASTER),
+            Some(Verdict::Same) => ([ARROW[0]; 2], FAINT_INK),
+            None => (ARROW, SOFT_INK),
         };
         let (colour, width, ink) = if on_spine {
             (SPINE, width.max(THINNEST_SPINE), SPINE)
@@ -39,18 +39,18 @@ pub(super) fn arrows(graph: &CallGraph, names: &[ShortName], shows_spine: bool) 
         let ends = [edge.source(), edge.target()];
         let [caller, callee] = ends.map(|end| names[end.index()].inline());
         let [of_caller, of_callee] =
-            ends.map(|end| percent(call.edge.now.weight, graph.graph[end].cost.now.inclusive));
+            ends.map(|end| percent(call.figures.weight.now, graph.graph[end].figures.inclusive.now));
         let mut tooltip = format!(
             "{caller} → {callee}\n{}: {of_caller} of the caller, {of_callee} of the callee",
-            change(call.edge.weight(), unit)
+            change(call.figures.weight.values(), unit)
         );
-        if call.edge.now.via > 0 {
-            tooltip += &format!("\nby way of {} not shown", counted(call.edge.now.via.into(), "call"));
+        if call.figures.via > 0 {
+            tooltip += &format!("\nby way of {} not shown", counted(call.figures.via.into(), "call"));
         }
         Arrow {
             from: edge.source().index(),
             to: edge.target().index(),
-            stroke: Stroke { colour, width, dashed: call.edge.now.via > 0 },
+            stroke: Stroke { colour, width, dashed: call.figures.via > 0 },
             label: Some(Text::plain(label(call, unit), SMALL_TEXT, ink)),
             tooltip,
             weight,
@@ -61,15 +61,15 @@ pub(super) fn arrows(graph: &CallGraph, names: &[ShortName], shows_spine: bool) 
 }
 
 // 12 ms · 480×
-fn label(call: &Call, unit: Unit) -> String {
-    let (weight, via) = (call.edge.weight(), call.edge.now.via);
-    let estimated = about(call.edge.iter().any(|edge| edge.estimated));
+fn label(call: &Edge, unit: Unit) -> String {
+    let (weight, via) = (call.figures.weight.values(), call.figures.via);
+    let estimated = about(call.figures.weight.estimated);
     let cost = match weight.before {
         None => amount(weight.now, unit),
         Some(_) if weight.size() == 0.0 => signed(0.0, unit),
         Some(_) => pair(weight, unit),
     };
-    let calls = call.edge.map(|edge| edge.calls.unwrap_or(0.0).round());
+    let calls = call.figures.calls.map(|calls| calls.unwrap_or(0.0).round());
     match () {
         () if via > 0 => format!("{estimated}{cost} · via {via}"),
         () if calls.larger() <= 1.0 => format!("{estimated}{cost}"),

@@ -9,19 +9,19 @@ use crate::render::names::ShortName;
 use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::{counted, printable};
 use crate::render::units::{about, amount, change, pair, percent, with_share};
-use crate::view::diff::{Diff, Verdict};
+use crate::view::diff::Verdict;
 use crate::view::graph::CallGraph;
-use crate::view::{Compared, Status};
+use crate::view::{Figure, Status};
 
 /// A function with this share of the total is as hot as they get. Below it, a flat profile looks flat.
 const FULL_HEAT_SHARE: f64 = 0.08;
 
 pub(super) fn boxes(graph: &CallGraph, names: &[ShortName], arrows: &[Arrow]) -> Vec<NodeBox> {
-    let stands_out = |node: NodeIndex| {
-        graph.diff.as_ref().is_none_or(|diff| diff.own_verdict(graph.graph[node].function) != Verdict::Same)
+    let size = |node: NodeIndex| {
+        let own = graph.graph[node].figures.own;
+        if own.is_within_noise() { 0.0 } else { own.size() }
     };
-    let size = |node: NodeIndex| if stands_out(node) { graph.graph[node].cost.own().size() } else { 0.0 };
-    let least = if graph.diff.is_some() { 0.0 } else { FULL_HEAT_SHARE * graph.whole };
+    let least = if graph.diff().is_some() { 0.0 } else { FULL_HEAT_SHARE * graph.whole };
     let hottest = graph.graph.node_indices().map(size).fold(least, f64::max).max(f64::MIN_POSITIVE);
     let mut on_spine = vec![false; names.len()];
     arrows
@@ -58,7 +58,7 @@ impl Look<'_> {
             .into_iter()
             .chain([Text::bold(&name.name, (13.0 + 11.0 * self.heat).round(), INK)])
             .collect();
-        let (fill, mut outline) = match &self.graph.diff {
+        let (fill, mut outline) = match self.graph.diff() {
             None => {
                 lines.extend(self.cost_lines());
                 (
@@ -66,12 +66,12 @@ impl Look<'_> {
                     Stroke::solid(Colour::along(&HEAT_OUTLINE, self.heat), 1.0 + self.heat),
                 )
             }
-            Some(diff) => {
-                lines.extend(self.change_lines(diff));
-                self.change_colours(diff)
+            Some(_) => {
+                lines.extend(self.change_lines());
+                self.change_colours()
             }
         };
-        if on_spine && self.graph.diff.is_none() {
+        if on_spine && self.graph.diff().is_none() {
             outline = Stroke::solid(SPINE, 2.0);
         }
         let is_focus = self.graph.study.focus.contains(&node.function);
@@ -80,16 +80,16 @@ impl Look<'_> {
         }
         let starts_change = self
             .graph
-            .diff
+            .diff()
             .iter()
             .flat_map(|diff| &diff.regressions)
             .any(|finding| finding.starts_in == Some(node.function));
         let badges = [
             (is_focus, "FOCUS", FOCUS),
-            (node.cost.status() == Status::New, "NEW", SLOWER),
-            (node.cost.status() == Status::Gone, "GONE", FASTER),
+            (node.figures.status == Status::New, "NEW", SLOWER),
+            (node.figures.status == Status::Gone, "GONE", FASTER),
             (starts_change, "STARTS HERE", SLOWER),
-            (node.cost.now.recursive, "recursive", Colour(0x7d8793)),
+            (node.figures.recursive, "recursive", Colour(0x7d8793)),
         ];
         let badges = badges
             .into_iter()
@@ -103,29 +103,31 @@ impl Look<'_> {
         (SMALL_TEXT + 4.0 * self.heat).round()
     }
 
-    fn with_share(&self, value: f64, estimated: bool) -> String {
-        [about(estimated), &with_share(value, self.unit, self.graph.whole)].concat()
+    fn with_share(&self, figure: Figure) -> String {
+        [about(figure.estimated), &with_share(figure.now, self.unit, self.graph.whole)].concat()
     }
 
     /// Under a focus, what the function costs without it, where that is more.
     fn whole_cost(&self) -> Option<String> {
         let node = &self.graph.graph[self.node];
-        let whole = amount(self.graph.study.unfocused.as_ref()?.costs[node.function].inclusive, self.unit);
-        (whole != amount(node.cost.now.inclusive, self.unit)).then_some(whole)
+        let whole = amount(self.graph.study.unfocused_cost(node.function)?.now, self.unit);
+        (whole != amount(node.figures.inclusive.now, self.unit)).then_some(whole)
     }
 
     fn cost_lines(&self) -> Vec<Text> {
-        let cost = self.graph.graph[self.node].cost.now;
+        let cost = self.graph.graph[self.node].figures;
         let whole = self.whole_cost().map(|whole| format!(" (of {whole})")).unwrap_or_default();
         let mut lines = vec![Text::plain(
-            format!("total {}{whole}", self.with_share(cost.inclusive, cost.estimated)),
+            format!("total {}{whole}", self.with_share(cost.inclusive)),
             self.figure_size(),
             SOFT_INK,
         )];
-        let own = format!("self {}", self.with_share(cost.own, cost.own_estimated));
-        let own = (cost.own.abs() >= 0.0005 * self.graph.whole && cost.own != 0.0).then_some(own);
-        let calls =
-            cost.calls.map(|calls| counted(if cost.estimated { calls.ceil() } else { calls }, "call"));
+        let own = format!("self {}", self.with_share(cost.own));
+        let own = (cost.own.size() >= 0.0005 * self.graph.whole && cost.own.now != 0.0).then_some(own);
+        let calls = cost
+            .calls
+            .now
+            .map(|calls| counted(if cost.inclusive.estimated { calls.ceil() } else { calls }, "call"));
         let is_hot = self.heat > 0.25;
         lines.extend(own.map(|own| Text {
             bold: is_hot,
@@ -135,11 +137,11 @@ impl Look<'_> {
         lines
     }
 
-    fn change_lines(&self, diff: &Diff) -> Vec<Text> {
+    fn change_lines(&self) -> Vec<Text> {
         let node = &self.graph.graph[self.node];
-        let line = |word: &str, value: Compared<f64>, verdict: Verdict| {
-            let content = format!("{word} {}{}", about(node.cost.is_estimated()), change(value, self.unit));
-            let colour = match verdict {
+        let line = |word: &str, figure: Figure| {
+            let content = format!("{word} {}{}", about(figure.estimated), change(figure.values(), self.unit));
+            let colour = match figure.verdict.unwrap_or_default() {
                 _ if self.heat > 0.15 => INK,
                 Verdict::Grew => SLOWER,
                 Verdict::Shrank => FASTER,
@@ -147,15 +149,14 @@ impl Look<'_> {
             };
             Text::plain(content, self.figure_size(), colour)
         };
-        let mut lines = vec![line("total", node.cost.inclusive(), diff.inclusive_verdict(node.function))];
-        if node.cost.own().size() >= 0.001 * self.graph.whole && node.cost.own().size() > 0.0 {
-            let verdict = diff.own_verdict(node.function);
+        let mut lines = vec![line("total", node.figures.inclusive)];
+        if node.figures.own.size() >= 0.001 * self.graph.whole && node.figures.own.size() > 0.0 {
             lines.push(Text {
-                bold: verdict != Verdict::Same && self.heat > 0.15,
-                ..line("self", node.cost.own(), verdict)
+                bold: !node.figures.own.is_within_noise() && self.heat > 0.15,
+                ..line("self", node.figures.own)
             });
         }
-        let calls = node.cost.map(|cost| cost.calls.unwrap_or(0.0));
+        let calls = node.figures.calls.map(|calls| calls.unwrap_or(0.0));
         if calls.larger() > 0.0 {
             let words = if calls.size() < 1e-9 {
                 counted(calls.now, "call")
@@ -168,10 +169,10 @@ impl Look<'_> {
     }
 
     /// The fill tells of the function itself, and the outline of everything under it.
-    fn change_colours(&self, diff: &Diff) -> (Colour, Stroke) {
-        let function = self.graph.graph[self.node].function;
-        let own = if self.heat < 0.03 { Verdict::Same } else { diff.own_verdict(function) };
-        match (own, diff.inclusive_verdict(function)) {
+    fn change_colours(&self) -> (Colour, Stroke) {
+        let figures = self.graph.graph[self.node].figures;
+        let own = if self.heat < 0.03 { Verdict::Same } else { figures.own.verdict.unwrap_or_default() };
+        match (own, figures.inclusive.verdict.unwrap_or_default()) {
             (Verdict::Grew, _) => {
                 (Colour::along(&SLOWER_FILL, self.heat), Stroke::solid(SLOWER, 1.0 + 2.0 * self.heat))
             }
@@ -185,13 +186,13 @@ impl Look<'_> {
     }
 
     fn tooltip(&self) -> String {
-        let (function, cost) = (self.graph.function(self.node), self.graph.graph[self.node].cost);
-        let figure = |word: &str, value: Compared<f64>| {
+        let (function, cost) = (self.graph.function(self.node), self.graph.graph[self.node].figures);
+        let figure = |word: &str, figure: Figure| {
             format!(
                 "{word} {}{} {}",
-                about(cost.is_estimated()),
-                change(value, self.unit),
-                percent(value.now, self.graph.whole)
+                about(figure.estimated),
+                change(figure.values(), self.unit),
+                percent(figure.now, self.graph.whole)
             )
         };
         let names = [
@@ -200,11 +201,13 @@ impl Look<'_> {
             function.module.clone().filter(|_| function.file.is_some()),
         ];
         let names = names.into_iter().flatten().map(|name| printable(&name).into_owned());
-        let calls = cost.now.calls.map(|calls| {
-            format!("{}, {} each", counted(calls, "call"), amount(cost.now.inclusive / calls, self.unit))
-        });
+        let calls = cost
+            .calls
+            .now
+            .zip(cost.per_call.now)
+            .map(|(calls, each)| format!("{}, {} each", counted(calls, "call"), amount(each, self.unit)));
         names
-            .chain([figure("total", cost.inclusive()), figure("self", cost.own())])
+            .chain([figure("total", cost.inclusive), figure("self", cost.own)])
             .chain(calls)
             .collect::<Vec<_>>()
             .join("\n")

@@ -1,8 +1,9 @@
 //! Laying a picture out, and turning it into a scene.
 
-use super::palette::{FAINT_INK, HEAT_OUTLINE, INK, RULE};
+use super::palette::{FAINT_INK, HEAT_OUTLINE, RULE};
 use super::{
-    Arrow, BADGE_PADDING, BOX_PADDING, Header, LEADING, NodeBox, Picture, SMALL_TEXT, Swatch, badge_width,
+    Arrow, BADGE_PADDING, BOX_PADDING, Header, LEADING, Line, NodeBox, Picture, SMALL_TEXT, Swatch, Tone,
+    Word, badge_width,
 };
 use crate::layout::{Diagram, Engine, Link, Point, Rect, Route, Size};
 use crate::render::RenderError;
@@ -107,13 +108,18 @@ impl NodeBox {
 }
 
 impl Header {
+    /// The title, and then the other lines.
+    pub(crate) fn all_lines(&self) -> impl Iterator<Item = Line> {
+        let title = Line::of([Word::bold(&self.title, Tone::Plain).sized(TITLE_SIZE)]);
+        std::iter::once(title).chain(self.lines.iter().cloned())
+    }
+
     /// Its items, and the bottom right corner of the room that they take.
     pub(crate) fn draw_at(&self, left: f64) -> (Vec<Item>, Point) {
         let (mut items, mut end) = (Vec::new(), Point::new(left, MARGIN - 4.0));
-        let title = vec![Text::bold(&self.title, TITLE_SIZE, INK)];
-        for row in std::iter::once(&title).chain(&self.rows) {
-            let (size, mut x) = (row.iter().map(|text| text.size).fold(0.0, f64::max), left);
-            for text in row {
+        for line in self.all_lines() {
+            let (size, mut x) = (line.texts().map(|text| text.size).fold(0.0, f64::max), left);
+            for text in line.texts() {
                 items.push(Item::Text {
                     at: Point::new(x, baseline(end.y, size)),
                     anchor: Anchor::Start,

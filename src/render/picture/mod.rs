@@ -4,8 +4,12 @@ mod arrows;
 mod boxes;
 mod columns;
 mod draw;
+mod findings;
 mod header;
+mod line;
 pub(crate) mod palette;
+
+pub(crate) use line::{Line, Tone, Word};
 
 use super::names::ShortName;
 use super::scene::{Colour, Stroke, Text};
@@ -39,8 +43,7 @@ pub struct Picture {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Header {
     pub title: String,
-    /// Each row is some pieces of text, side by side.
-    pub rows: Vec<Vec<Text>>,
+    pub lines: Vec<Line>,
     pub legend: Vec<(Swatch, String)>,
 }
 

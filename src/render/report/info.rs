@@ -5,122 +5,110 @@ use serde_json::{Value, json};
 use super::Report;
 use super::row::{Measure, Row};
 use super::table::Table;
-use crate::profile::{Edge, Metric, Unit};
+use crate::profile::{Unit, key};
 use crate::render::terminal::{FAINT, PLAIN};
-use crate::render::text::printable;
-use crate::render::units::{change, count, exact, pair};
-use crate::view::{Compared, Costs};
+use crate::render::text::{counted, printable};
+use crate::render::units::{amount, change, exact, pair};
+use crate::transform::{NO_VALUE, Study};
+use crate::view::overview::{KeyValues, MetricTotal, Overview, ValueCost};
+use crate::view::{Compared, Figure};
 
-/// Text lists only the heaviest threads.
-const THREADS_LISTED: usize = 20;
+/// Text lists only the heaviest values of a key.
+const VALUES_LISTED: usize = 10;
 
 impl<'a> Report<'a> {
-    /// Formats, counts, metrics, threads and warnings. `in_full` lists every thread.
-    pub fn info(costs: &Costs<'a>, in_full: bool) -> Self {
-        let (study, about, side) = (costs.study, costs.study.about(), costs.study.side());
-        let mut threads = study.costs_by_value("thread");
-        threads.retain(|(name, _)| *name != crate::transform::NO_VALUE);
-        let mut report = Self::new(study);
-        let shape = if side.has_stacks { "whole stacks" } else { "caller-to-callee totals" };
-        report.preface.push(format!("{:11}{}, with {shape}", "format", about.formats.join(", ")));
+    /// Formats, counts, metrics, keys and warnings.
+    pub fn info(study: &'a Study, overview: &Overview) -> Self {
+        let (mut report, formats) = (Self::new(study), &study.about().formats);
+        let shape = if overview.has_stacks { "whole stacks" } else { "caller-to-callee totals" };
+        report.preface.push(format!("{:11}{}, with {shape}", "format", formats.join(", ")));
         report.extras.extend([
-            ("formats", json!(about.formats)),
-            ("has_stacks", side.has_stacks.into()),
+            ("formats", json!(formats)),
+            ("has_stacks", overview.has_stacks.into()),
+            ("duration", overview.duration.map(exact).into()),
             ("warnings", study.warnings().collect()),
         ]);
-
-        let stacks = study.compared(|side| {
-            Some(side.columns[side.shown].own.iter().filter(|&&own| own != 0.0).count() as f64)
-                .filter(|_| side.has_stacks)
-        });
-        let edges = costs.edges(|_| true, |_, _| true);
-        let occurs = |edge: &Edge| edge.weight != 0.0 || edge.calls.is_some_and(|calls| calls > 0.0);
-        let edges_now =
-            edges.values().filter(|edge| edge.before.is_none() || occurs(&edge.now)).count() as f64;
-        let counts = [
-            ("runs", study.compared(|side| Some(side.runs as f64))),
-            (
-                "functions",
-                costs
-                    .totals
-                    .map(|totals| Some(totals.costs.iter().filter(|cost| cost.present).count() as f64)),
-            ),
-            (
-                "edges",
-                Compared {
-                    now: Some(edges_now),
-                    before: study.earlier_side().map(|_| {
-                        Some(edges.values().filter(|edge| edge.before.as_ref().is_some_and(occurs)).count()
-                            as f64)
-                    }),
-                },
-            ),
-            ("stacks", stacks),
-            ("calls", study.compared(|side| side.calls.as_ref().map(|calls| calls.iter().sum()))),
-        ];
-        let mut before = json!({"total": costs.total().before.map(exact)});
-        for (key, number) in counts {
-            report.extras.push((key, number.now.map(exact).into()));
-            before[key] = Value::from(number.before.flatten().map(exact));
-            if number.now.is_some() {
-                report.preface.push(format!(
-                    "{key:11}{}",
-                    pair(number.map(|number| number.unwrap_or(0.0)), Unit::Count)
-                ));
-            }
+        report.add_counts(overview);
+        if let Some(duration) = overview.duration {
+            report.preface.push(format!("{:11}{}", "time span", amount(duration, Unit::Nanoseconds)));
         }
-        report.extras.extend(study.earlier_side().map(|_| ("before", before)));
-
-        let metric_row = |(index, metric): (usize, &Metric)| {
-            let columns = study.columns_of(index);
-            let total = Compared {
-                now: study.side().columns[index].total(),
-                before: columns
-                    .and_then(|columns| Some(study.earlier_side()?.columns[columns.before?].total())),
-            };
-            let aliases: Vec<&str> =
-                metric.aliases.iter().map(String::as_str).filter(|&alias| alias != metric.name).collect();
-            let marks = [
-                (!aliases.is_empty()).then(|| format!("also {}", printable(&aliases.join(", ")))),
-                (index == side.shown).then(|| "shown".into()),
-            ];
-            let marks = marks.into_iter().flatten().collect::<Vec<_>>().join("; ");
-            (Row::named(&metric.name)
-                .field("name", &*metric.name)
-                .field("aliases", aliases)
-                .field("unit", metric.unit.name()))
-            .field("total", exact(total.now))
-            .field("total_before", total.before.map(exact))
-            .cell("total", change(total, metric.unit), PLAIN)
-            .remark((!marks.is_empty()).then_some((&format!("({marks})"), FAINT)))
-        };
-        report.tables.push((
-            "metrics",
-            Table { name_heading: "metric", rows: side.metrics.iter().enumerate().map(metric_row).collect() },
-        ));
-
-        let measure = Measure { heading: "total", key: "total", metric: None, unit: costs.metric().unit };
-        let whole: f64 = threads.iter().map(|(_, cost)| cost).sum();
-        let thread_row = |(name, cost): &(&str, f64)| {
-            Row::named(name).field("name", &**name).cost(
-                measure,
-                Compared { now: *cost, before: None },
-                whole,
-                false,
-            )
-        };
-        let listed = if in_full { usize::MAX } else { THREADS_LISTED };
-        report.tables.push((
-            "threads",
-            Table { name_heading: "thread", rows: threads.iter().take(listed).map(thread_row).collect() },
-        ));
-        if threads.len() > listed {
-            report.notes.push(format!(
-                "Showing {listed} of {} threads; -T json shows all.",
-                count(threads.len() as f64)
-            ));
-        }
+        let rows = overview.metrics.iter().map(metric_row).collect();
+        report.tables.push(("metrics", Table { name_heading: "metric".into(), rows }));
+        report.add_keys(&overview.keys);
         report.notes.extend(study.warnings().map(|warning| format!("warning: {}", printable(warning))));
         report
     }
+
+    fn add_counts(&mut self, overview: &Overview) {
+        let known = |count: Compared<f64>| count.map(|&count| Some(count));
+        let counts = [
+            ("runs", known(overview.runs)),
+            ("functions", known(overview.functions)),
+            ("edges", known(overview.edges)),
+            ("stacks", overview.stacks),
+            ("calls", overview.calls),
+        ];
+        let mut before = json!({"total": self.study.earlier_side().map(|side| exact(side.total()))});
+        for (key, count) in counts {
+            self.extras.push((key, count.now.map(exact).into()));
+            before[key] = Value::from(count.before.flatten().map(exact));
+            if count.now.is_some() {
+                self.preface
+                    .push(format!("{key:11}{}", pair(count.map(|count| count.unwrap_or(0.0)), Unit::Count)));
+            }
+        }
+        if self.study.is_comparison() {
+            self.extras.push(("before", before));
+        }
+    }
+
+    fn add_keys(&mut self, keys: &[KeyValues]) {
+        let unit = self.study.metric().unit;
+        let (mut listed, mut threads) = (Vec::new(), Vec::new());
+        for KeyValues { key, values, whole } in keys {
+            let mut rows: Vec<Row> = values.iter().map(|value| value_row(value, *whole, unit)).collect();
+            listed.push(json!({"key": key, "values": rows.iter().map(Row::to_json).collect::<Value>()}));
+            if *key == key::THREAD {
+                threads = rows.iter().filter(|row| row.name != NO_VALUE).map(Row::to_json).collect();
+            }
+            if rows.len() > VALUES_LISTED {
+                let (key, values) = (printable(key), counted(rows.len() as f64, "value"));
+                self.notes.push(format!("Showing {VALUES_LISTED} of {values} of {key}; -T json shows all."));
+                rows.truncate(VALUES_LISTED);
+            }
+            self.text_tables.push(Table { name_heading: printable(key).into(), rows });
+        }
+        self.extras.extend([("keys", listed.into()), ("threads", threads.into())]);
+    }
+}
+
+fn metric_row(MetricTotal { metric, total, is_shown }: &MetricTotal) -> Row {
+    let aliases: Vec<&str> =
+        metric.aliases.iter().map(String::as_str).filter(|&alias| alias != metric.name).collect();
+    let also = (!aliases.is_empty()).then(|| format!("also {}", printable(&aliases.join(", "))));
+    let marks = [also, is_shown.then(|| "shown".into())].into_iter().flatten().collect::<Vec<_>>().join("; ");
+    Row::named(&metric.name)
+        .field("name", &*metric.name)
+        .field("aliases", aliases)
+        .field("unit", metric.unit.name())
+        .field("total", exact(total.now))
+        .field("total_before", total.before.map(exact))
+        .cell("total", change(total.values(), metric.unit), PLAIN)
+        .remark((!marks.is_empty()).then_some((&format!("({marks})"), FAINT)))
+}
+
+fn value_row(value: &ValueCost, whole: f64, unit: Unit) -> Row {
+    let measure = |heading, key, unit| Measure { heading, key, metric: None, unit };
+    let runs = value.runs.map(|runs| runs as f64);
+    let labels: Vec<String> = value.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    Row::named(value.value)
+        .field("name", value.value)
+        .cost(measure("total", "total", unit), Figure { now: value.cost, ..Figure::default() }, whole)
+        .figure(measure("runs", "runs", Unit::Count), Compared { now: runs, before: None })
+        .figure(
+            measure("per run", "per_run", unit),
+            Compared { now: runs.map(|runs| value.cost / runs), before: None },
+        )
+        .field("labels", value.labels.iter().copied().collect::<Value>())
+        .remark((!labels.is_empty()).then_some((&printable(&labels.join(" ")), FAINT)))
 }

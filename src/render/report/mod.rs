@@ -26,6 +26,8 @@ pub(crate) struct Report<'a> {
     extras: Vec<(&'static str, Value)>,
     /// Each table has its key in the JSON.
     tables: Vec<(&'static str, Table)>,
+    /// Tables that only the text has, since the JSON holds them among the extras.
+    text_tables: Vec<Table>,
     notes: Vec<String>,
 }
 
@@ -45,18 +47,32 @@ pub(super) fn heading(study: &Study, terminal: Terminal) -> String {
 pub(super) fn envelope(study: &Study) -> Value {
     let (metric, total) = (study.metric(), study.compared(Side::total));
     let mut document = json!({"version": VERSION, "metric": metric.name, "unit": metric.unit.name(), "total": exact(total.now)});
-    total.before.into_iter().for_each(|before| document["before"] = json!({"total": exact(before)}));
+    if let Some(before) = total.before {
+        document["before"] = json!({"total": exact(before)});
+    }
     document
 }
 
 impl<'a> Report<'a> {
     fn new(study: &'a Study) -> Self {
-        Self { study, preface: Vec::new(), extras: Vec::new(), tables: Vec::new(), notes: Vec::new() }
+        Self {
+            study,
+            preface: Vec::new(),
+            extras: Vec::new(),
+            tables: Vec::new(),
+            text_tables: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     pub fn to_text(&self, terminal: Terminal) -> String {
         let preface = self.preface.iter().map(|line| format!("{line}\n")).collect();
-        let tables = self.tables.iter().map(|(_, table)| table.to_text(terminal));
+        let tables = self
+            .tables
+            .iter()
+            .map(|(_, table)| table)
+            .chain(&self.text_tables)
+            .map(|table| table.to_text(terminal));
         let notes = self.notes.iter().map(|note| terminal.paint(note, FAINT) + "\n").collect();
         let parts = [heading(self.study, terminal), preface].into_iter().chain(tables).chain([notes]);
         parts.filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n")
@@ -64,8 +80,10 @@ impl<'a> Report<'a> {
 
     pub fn to_json(&self) -> String {
         let mut document = envelope(self.study);
-        self.extras.iter().for_each(|(key, value)| document[key] = value.clone());
-        self.tables.iter().for_each(|(key, table)| document[key] = table.to_json());
+        let tables = self.tables.iter().map(|(key, table)| (*key, table.to_json()));
+        for (key, value) in self.extras.iter().cloned().chain(tables) {
+            document[key] = value;
+        }
         super::json(&document)
     }
 

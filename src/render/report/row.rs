@@ -7,7 +7,8 @@ use crate::profile::{Function, Unit};
 use crate::render::terminal::{COOL, FAINT, PLAIN, WARM, heat};
 use crate::render::text::printable;
 use crate::render::units::{about, amount, exact, growth, percent, signed};
-use crate::view::Compared;
+use crate::view::diff::Verdict;
+use crate::view::{Compared, Figure};
 
 /// Which columns a narrow terminal loses first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,12 +92,13 @@ impl Row {
     }
 
     /// A cost and its share of `whole`. In a comparison: before, after, the change, and that in percent.
-    pub fn cost(self, measure: Measure, value: Compared<f64>, whole: f64, estimated: bool) -> Self {
+    pub fn cost(self, measure: Measure, figure: Figure, whole: f64) -> Self {
+        let value = figure.values();
         let heading = printable(
             &measure.metric.map_or(measure.heading.into(), |metric| format!("{metric} {}", measure.heading)),
         )
         .into_owned();
-        let now = format!("{}{}", about(estimated), amount(value.now, measure.unit));
+        let now = format!("{}{}", about(figure.estimated), amount(value.now, measure.unit));
         let row = self.number(measure, None, "", Some(value.now));
         let Some(before) = value.before else {
             let style = if measure.key == "self" { heat(value.now / whole) } else { PLAIN };
@@ -105,10 +107,10 @@ impl Row {
                 .cell_of(&heading, "", Need::Always, now, style)
                 .cell_of(&heading, "%", Need::Share, percent(value.now, whole), FAINT);
         };
-        let style = match value.change() {
-            change if change.abs() < 0.001 * whole => PLAIN,
-            0.0.. => WARM,
-            _ => COOL,
+        let style = match figure.verdict {
+            Some(Verdict::Grew) => WARM,
+            Some(Verdict::Shrank) => COOL,
+            Some(Verdict::Same) | None => PLAIN,
         };
         row.number(measure, Some("before"), "", Some(before))
             .number(measure, Some("change"), "", Some(value.change()))

@@ -19,7 +19,7 @@ type Column = (usize, String, usize);
 /// Rows that all have the same cells and fields.
 #[derive(Default)]
 pub(super) struct Table {
-    pub name_heading: &'static str,
+    pub name_heading: String,
     pub rows: Vec<Row>,
 }
 
@@ -66,7 +66,7 @@ impl Table {
 
         let mut text: String =
             columns.iter().map(|(_, heading, width)| pad(heading, STRONG, *width)).collect();
-        text += &terminal.paint(self.name_heading, STRONG);
+        text += &terminal.paint(&self.name_heading, STRONG);
         for row in &self.rows {
             text.push('\n');
             text.extend(
@@ -132,17 +132,17 @@ mod tests {
     use super::super::row::Measure;
     use super::*;
     use crate::profile::Unit;
-    use crate::view::Compared;
+    use crate::view::{Compared, Figure};
 
     #[test]
     fn a_narrow_terminal_loses_columns_before_it_loses_the_names() {
         let measure = |heading| Measure { heading, key: heading, metric: None, unit: Unit::Count };
         let cost = Compared { now: 30.0, before: Some(10.0) };
-        let row = Row::named("shop::pricing::format").cost(measure("self"), cost, 100.0, false);
+        let row = Row::named("shop::pricing::format").cost(measure("self"), Figure::new(cost, false), 100.0);
         let row = row
-            .cost(measure("total"), cost, 100.0, false)
+            .cost(measure("total"), Figure::new(cost, false), 100.0)
             .figure(measure("calls"), cost.map(|&calls| Some(calls)));
-        let table = Table { name_heading: "function", rows: vec![row] };
+        let table = Table { name_heading: "function".into(), rows: vec![row] };
         let heading = |width| {
             let text = table.to_text(Terminal { width, colour: false });
             assert!(text.ends_with("shop::pricing::format\n"));

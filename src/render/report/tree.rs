@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::row::{Measure, Row};
-use crate::profile::{MAX_FRAMES, Side, Totals};
+use crate::profile::{FunctionId, MAX_FRAMES};
 use crate::render::RenderError;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat, painted_width};
@@ -13,7 +13,8 @@ use crate::render::text::printable;
 use crate::render::units::{about, change};
 use crate::transform::Study;
 use crate::view::Compared;
-use crate::view::tree::{Branch, CallTree};
+use crate::view::stacks::Stacks;
+use crate::view::tree::Branch;
 
 const INDENT: usize = 11;
 /// For a tree that would leave names no room on a terminal.
@@ -22,6 +23,7 @@ const NARROW_INDENT: usize = 3;
 const DEEPEST_INDENT: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum TreeMode {
     /// Branches, with shares of the total.
     Graph,
@@ -36,26 +38,21 @@ pub(crate) enum TreeMode {
 /// A call tree, ready to be written.
 pub(crate) struct Chains<'a> {
     pub study: &'a Study,
-    pub tree: CallTree,
+    pub stacks: Stacks,
     pub mode: TreeMode,
-    /// The least cost of a whole chain.
-    pub floor: f64,
 }
 
 impl Chains<'_> {
-    fn name(&self, branch: &Branch) -> String {
-        branch.function.map(|id| printable(&self.study.function(id).name).into()).unwrap_or_default()
-    }
-
-    fn whole(&self) -> f64 {
-        let whole = |side: &Side| if side.metric().signed { Totals::shown(side).whole } else { side.total() };
-        self.study.compared(whole).larger()
+    fn name(&self, id: FunctionId) -> String {
+        printable(&self.study.function(id).name).into()
     }
 
     /// `41.46%`, or in a comparison the change as a share.
     fn share(&self, cost: Compared<f64>, whole: f64) -> String {
-        let (mark, share) =
-            (about(self.tree.estimated), if whole == 0.0 { 0.0 } else { 100.0 * cost.change() / whole });
+        let (mark, share) = (
+            about(self.stacks.tree.estimated),
+            if whole == 0.0 { 0.0 } else { 100.0 * cost.change() / whole },
+        );
         if cost.before.is_some() { format!("{mark}{share:+.2}%") } else { format!("{mark}{share:.2}%") }
     }
 
@@ -80,10 +77,10 @@ impl Chains<'_> {
                     wide
                 };
             }
-            _ if self.frames() > MAX_FRAMES => return Err(RenderError::TooManyFrames),
+            _ if self.stacks.frame_count() > MAX_FRAMES => return Err(RenderError::TooManyFrames),
             TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, terminal),
         }
-        if self.tree.estimated {
+        if self.stacks.tree.estimated {
             _ = writeln!(text, "\n{}", terminal.paint(ESTIMATE_NOTE, FAINT));
         }
         Ok(text)
@@ -91,7 +88,7 @@ impl Chains<'_> {
 
     fn branches(&self, terminal: Terminal, indent: usize) -> String {
         let mut text = String::new();
-        let (branches, whole) = (&self.tree.branches, self.whole());
+        let (branches, whole) = (&self.stacks.tree.branches, self.stacks.whole);
         // For each open level, whether more branches of it are still to be shown.
         let mut rails: Vec<bool> = Vec::new();
         let mut pending: Vec<(usize, usize, usize)> =
@@ -135,7 +132,10 @@ impl Chains<'_> {
                 }
             };
             let used = painted_width(lead.rsplit('\n').next().unwrap_or_default());
-            let name = terminal.fit(&self.name(branch), used + painted_width(&tail));
+            let name = terminal.fit(
+                &branch.function.map(|id| self.name(id)).unwrap_or_default(),
+                used + painted_width(&tail),
+            );
             tail = terminal.paint(&tail, FAINT);
             _ = writeln!(
                 text,
@@ -147,87 +147,42 @@ impl Chains<'_> {
         text
     }
 
-    fn parents(&self) -> Vec<usize> {
-        let mut parents = vec![0; self.tree.branches.len()];
-        self.tree
-            .branches
-            .iter()
-            .enumerate()
-            .for_each(|(index, branch)| parents[branch.children.clone()].fill(index));
-        parents
-    }
-
-    fn ends_chain(&self, branch: &Branch) -> bool {
-        branch.own.size() >= self.floor && branch.own.larger() > 0.0
-    }
-
-    /// The summed length of the whole chains.
-    fn frames(&self) -> usize {
-        let mut depths = vec![0; self.tree.branches.len()];
-        self.parents()
-            .into_iter()
-            .enumerate()
-            .skip(1)
-            .for_each(|(index, parent)| depths[index] = depths[parent] + 1);
-        self.tree
-            .branches
-            .iter()
-            .zip(depths)
-            .filter(|(branch, _)| self.ends_chain(branch))
-            .map(|(_, depth)| depth)
-            .sum()
-    }
-
-    /// The chains that end with enough cost of their own, heaviest first, each as its branches from the top.
-    fn whole_chains(&self) -> impl Iterator<Item = Vec<&Branch>> {
-        let (branches, parents) = (&self.tree.branches, self.parents());
-        let size = |index: usize| branches[index].own.size();
-        let mut ends: Vec<usize> =
-            (1..branches.len()).filter(|&index| self.ends_chain(&branches[index])).collect();
-        ends.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
-        ends.into_iter().map(move |end| {
-            let mut chain: Vec<&Branch> =
-                std::iter::successors(Some(end), |&index| Some(parents[index]).filter(|&parent| parent > 0))
-                    .map(|index| &branches[index])
-                    .collect();
-            chain.reverse();
-            chain
-        })
-    }
-
     fn write_chains(&self, text: &mut String, terminal: Terminal) {
-        let whole = self.whole();
+        let whole = self.stacks.whole;
         text.extend((self.mode == TreeMode::Folded).then_some('\n'));
-        for chain in self.whole_chains() {
-            let cost = chain[chain.len() - 1].own;
+        for stack in self.stacks.iter() {
+            let cost = stack.cost.values();
             let share = terminal.paint(&self.share(cost, whole), heat(cost.change() / whole));
-            let names = chain.iter().map(|branch| self.name(branch));
+            let names = stack.frames.iter().map(|&id| self.name(id));
             if self.mode == TreeMode::Folded {
                 _ = writeln!(text, "{share} {}{}", names.collect::<Vec<_>>().join(";"), self.figures(cost));
             } else {
                 _ = writeln!(text, "\n    {share}{}", self.figures(cost));
-                names.for_each(|name| _ = writeln!(text, "{:INDENT$}{}", "", terminal.fit(&name, INDENT)));
+                for name in names {
+                    _ = writeln!(text, "{:INDENT$}{}", "", terminal.fit(&name, INDENT));
+                }
             }
         }
     }
 
     /// Branches name their parent, since nesting 10,000 deep would defeat most JSON readers.
     pub fn to_json(&self) -> String {
-        let (profile, parents, whole) = (self.study.side(), self.parents(), self.whole());
+        let (profile, parents, whole) = (self.study.side(), &self.stacks.parents, self.stacks.whole);
         let measure = |key| Measure { heading: "", key, metric: None, unit: profile.metric().unit };
         let row = |(index, branch): (usize, &Branch)| {
             let row = Row::of(profile.function(branch.function?), false)
                 .field("id", index - 1)
                 .field("parent", parents[index].checked_sub(1));
             Some(
-                row.cost(measure("inclusive"), branch.cost, whole, false)
-                    .cost(measure("self"), branch.own, whole, false)
+                row.cost(measure("inclusive"), self.stacks.figure(branch.cost), whole)
+                    .cost(measure("self"), self.stacks.figure(branch.own), whole)
+                    .field("estimated", self.stacks.tree.estimated)
                     .to_json(),
             )
         };
         let mut document = super::envelope(self.study);
-        document["estimated"] = json!(self.tree.estimated);
-        document["branches"] = self.tree.branches.iter().enumerate().filter_map(row).collect();
+        document["estimated"] = json!(self.stacks.tree.estimated);
+        document["branches"] = self.stacks.tree.branches.iter().enumerate().filter_map(row).collect();
         crate::render::json(&document)
     }
 }

@@ -15,7 +15,8 @@ use crate::transform::Study;
 const FALSE_ALARM_RATE: f64 = 0.05;
 
 /// Whether a cost changed by more than noise.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Grew,
     Shrank,

@@ -4,9 +4,9 @@ mod chart;
 #[cfg(test)]
 mod tests;
 
-use super::Compared;
 use super::callers::TooManyCallers;
 use super::tree::{CallTree, Kinds};
+use super::{Compared, Percent};
 use crate::profile::{FrameKind, FunctionId, Side};
 use crate::transform::Study;
 
@@ -60,8 +60,9 @@ pub struct Flame<'a> {
 }
 
 impl<'a> Flame<'a> {
-    /// Leaves out frames narrower than `least`, a share of the whole width.
-    pub fn new(study: &'a Study, order: FlameOrder, least: f64) -> Result<Self, FlameError> {
+    /// Leaves out frames narrower than `narrowest` of the whole width.
+    pub fn new(study: &'a Study, order: FlameOrder, narrowest: Percent) -> Result<Self, FlameError> {
+        let least = narrowest.share();
         match order {
             FlameOrder::Merged => Ok(Self::merged(study, least)),
             FlameOrder::Reversed => {

@@ -18,7 +18,7 @@ fn frames(folded: &str, order: FlameOrder, least: f64) -> Vec<(String, f64, f64)
         stack.push(&*study.function(frame.function.unwrap()).name);
         (stack.join(";"), frame.start, frame.width)
     };
-    Flame::new(&study, order, least).unwrap().frames[1..].iter().map(describe).collect()
+    Flame::new(&study, order, Percent::of_share(least)).unwrap().frames[1..].iter().map(describe).collect()
 }
 
 fn spans(folded: &str, order: FlameOrder, least: f64) -> Vec<String> {

@@ -4,10 +4,10 @@ use std::collections::BinaryHeap;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Call, Node};
+use super::{Edge, Node};
 use crate::profile::FunctionId;
-use crate::view::ComparedEdges;
 use crate::view::path::Step;
+use crate::view::{ComparedEdges, Results};
 
 /// A bridge is worth its ink if it carries this share of its callee's cost.
 const TELLING_BRIDGE: f64 = 0.15;
@@ -20,9 +20,10 @@ pub(super) struct Floors {
 }
 
 pub(super) fn connect(
-    graph: &mut DiGraph<Node, Call>,
+    graph: &mut DiGraph<Node, Edge>,
     nodes: &[Option<NodeIndex>],
     edges: ComparedEdges,
+    results: &Results,
     path: &[Step],
     floors: Floors,
 ) {
@@ -39,7 +40,7 @@ pub(super) fn connect(
         let size = edge.weight().size();
         let outweighs_direct =
             || edges.get(&(caller, callee, false)).is_none_or(|direct| direct.weight().size() < size);
-        let explains_callee = size >= TELLING_BRIDGE * graph[ends[index].1].cost.inclusive().size();
+        let explains_callee = size >= TELLING_BRIDGE * graph[ends[index].1].figures.inclusive.size();
         Some(if bridged {
             caller != callee && size >= floors.bridge && explains_callee && outweighs_direct()
         } else {
@@ -53,7 +54,12 @@ pub(super) fn connect(
     let mut order: Vec<usize> = (0..edges.len()).filter(|&index| drawn[index]).collect();
     order.sort_by_key(|&index| ends[index]);
     for index in order {
-        graph.add_edge(ends[index].0, ends[index].1, Call { edge: edges[index], on_spine: on_spine[index] });
+        let (from, to) = ends[index];
+        graph.add_edge(
+            from,
+            to,
+            Edge { figures: results.edge(graph[to].function, &edges[index]), on_spine: on_spine[index] },
+        );
     }
 }
 
@@ -68,7 +74,7 @@ fn spine(path: &[Step], nodes: &[Option<NodeIndex>]) -> Vec<Key> {
     for (position, step) in path.iter().enumerate().filter(|(_, step)| nodes[step.function].is_some()) {
         let edge = previous.map(|(earlier, caller)| (caller, step.function, position > earlier + 1));
         let above = edge.and_then(|(caller, ..)| entries[caller]).map_or(0.0, |(_, cost)| cost);
-        entries[step.function].get_or_insert((edge, above + step.cost.larger()));
+        entries[step.function].get_or_insert((edge, above + step.cost.values().larger()));
         previous = Some((position, step.function));
     }
     let Some((_, last)) = previous else { return Vec::new() };
@@ -84,7 +90,7 @@ fn spine(path: &[Step], nodes: &[Option<NodeIndex>]) -> Vec<Key> {
 
 /// Adds the heaviest edges that it takes to reach every node from a root.
 fn adopt_orphans(
-    graph: &DiGraph<Node, Call>,
+    graph: &DiGraph<Node, Edge>,
     ends: &[(NodeIndex, NodeIndex)],
     edges: &ComparedEdges,
     drawn: &mut [bool],

@@ -1,0 +1,98 @@
+//! Where costs become figures. Every estimate mark and every verdict of a view is decided here.
+
+use std::sync::Arc;
+
+use super::diff::{Diff, Verdict};
+use super::{Compared, Costs, EdgeFigures, Figure, Figures, Percent};
+use crate::profile::{Cost, Edge, FunctionId};
+use crate::transform::Study;
+
+/// A part of a function's cost shares its verdict if it carries at least this much of its change.
+const FAIR_PART: f64 = 0.1;
+
+/// A study's figures in one metric.
+pub(crate) struct Results<'a> {
+    pub costs: Costs<'a>,
+    /// The verdicts of a comparison. Only the shown metric has them.
+    pub diff: Option<Arc<Diff>>,
+}
+
+impl<'a> Results<'a> {
+    /// In the shown metric. Functions in cycles that surely lie below `threshold` get only an upper bound.
+    pub fn new(study: &'a Study, threshold: Percent) -> Self {
+        let costs = Costs::new(study, threshold.share());
+        Self { diff: Diff::new(&costs, threshold.share()).map(Arc::new), costs }
+    }
+
+    /// In another of the study's metrics, if both sides have it.
+    pub fn in_metric(study: &'a Study, metric: usize) -> Option<Self> {
+        Some(Self { costs: Costs::in_columns(study, study.columns_of(metric)?, 0.0), diff: None })
+    }
+
+    /// The same verdicts, with the costs of the lightest functions worked out too.
+    pub fn in_full(&self) -> Self {
+        Self { costs: Costs::new(self.study(), 0.0), diff: self.diff.clone() }
+    }
+
+    pub fn study(&self) -> &'a Study {
+        self.costs.study
+    }
+
+    pub fn total(&self) -> Figure {
+        Figure {
+            verdict: self.diff.as_ref().map(|diff| diff.total_verdict),
+            ..Figure::new(self.costs.total(), false)
+        }
+    }
+
+    pub fn function(&self, id: FunctionId) -> Figures {
+        let cost = self.costs.of(id);
+        let own = Figure::new(cost.own(), cost.iter().any(|cost| cost.own_estimated));
+        let inclusive = Figure::new(cost.inclusive(), cost.iter().any(|cost| cost.estimated));
+        Figures {
+            own: Figure { verdict: self.diff.as_ref().map(|diff| diff.own_verdict(id)), ..own },
+            inclusive: Figure {
+                verdict: self.diff.as_ref().map(|diff| diff.inclusive_verdict(id)),
+                ..inclusive
+            },
+            calls: cost.map(|cost| cost.calls),
+            per_call: cost.map(Cost::per_call),
+            status: cost.status(),
+            recursive: cost.iter().any(|cost| cost.recursive),
+        }
+    }
+
+    pub fn edge(&self, callee: FunctionId, edge: &Compared<Edge>) -> EdgeFigures {
+        EdgeFigures {
+            weight: self.part(callee, edge.weight(), edge.iter().any(|edge| edge.estimated)),
+            calls: edge.map(|edge| edge.calls),
+            via: edge.now.via,
+        }
+    }
+
+    /// A part of a function's cost, such as that of one caller's calls. Parts are not tested themselves:
+    /// one has changed if it carries a fair part of a real change in the function.
+    pub fn part(&self, function: FunctionId, value: Compared<f64>, estimated: bool) -> Figure {
+        let verdict = |diff: &Arc<Diff>| {
+            let direction = if value.change() > 0.0 { Verdict::Grew } else { Verdict::Shrank };
+            let agrees = [diff.own_verdict(function), diff.inclusive_verdict(function)].contains(&direction);
+            let is_fair_part = value.size() > FAIR_PART * self.costs.of(function).inclusive().size();
+            if agrees && is_fair_part { direction } else { Verdict::Same }
+        };
+        Figure { verdict: self.diff.as_ref().map(verdict), ..Figure::new(value, estimated) }
+    }
+}
+
+impl Study {
+    /// The whole cost that the query leaves. [`Study::diff`] has the verdict on it.
+    pub fn total(&self) -> Figure {
+        Figure::new(self.compared(|side| side.total()), false)
+    }
+}
+
+impl Cost {
+    /// The inclusive cost of a call.
+    pub(super) fn per_call(&self) -> Option<f64> {
+        self.calls.map(|calls| self.inclusive / calls)
+    }
+}
