@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::answer::{Answer, Ask};
 use super::drawing::{Drawing, PICTURE_FORMATS};
 use super::error::Error;
 use super::output::Format;
@@ -11,6 +12,7 @@ use super::shared::{Profiles, Shared};
 use crate::profile::Detail;
 use crate::render::annotate::AnnotationStyle;
 use crate::render::terminal::Terminal;
+use crate::transform::Study;
 use crate::view::annotate::source::SourceView;
 use crate::view::annotate::{SourceFolders, Subject, site_filter};
 
@@ -73,32 +75,19 @@ pub(super) struct AnnotateCommand {
     drawing: Drawing,
 }
 
-impl AnnotateCommand {
-    pub fn run(self) -> Result<(), Error> {
-        if self.asm && cfg!(not(feature = "disassembly")) {
-            return Err(Error::Other("this build of calldot has no `disassembly` feature".into()));
-        }
-        let format = self.format()?;
-        let folders = SourceFolders::new(&self.source_dir)
-            .map_err(|(folder, error)| Error::Other(format!("--source-dir {}: {error}", folder.display())))?;
-        let detail = Detail { sites: Some(site_filter(&self.function)?), ..self.shared.detail() };
-        let study = self.shared.study(&self.profiles.paths, detail)?;
-        let subject = Subject::find(study, &self.function)?;
-        #[cfg(feature = "disassembly")]
-        if self.asm {
-            return self.shared.output.write(format, self.instructions(&subject, &folders, format)?);
-        }
-        let view = SourceView::new(&subject, &folders, self.binary.as_deref())?;
-        let quoted = view.sections.iter().filter_map(|section| Some(&section.source.as_ref().ok()?.path));
-        self.shared.output.refuse_inputs(quoted.chain(&view.binaries).chain(&self.binary), false)?;
-        let content = match format {
-            Format::Json => view.to_json(),
-            _ => view.to_text(&self.style(), self.terminal()),
-        };
-        self.shared.output.write(format, content)
+impl Ask for AnnotateCommand {
+    fn profiles(&self) -> &[PathBuf] {
+        &self.profiles.paths
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.shared
     }
 
     fn format(&self) -> Result<Format, Error> {
+        if self.asm && cfg!(not(feature = "disassembly")) {
+            return Err(Error::Other("this build of calldot has no `disassembly` feature".into()));
+        }
         let (output, words) = (&self.shared.output, [Format::Text, Format::Json]);
         let any = output.choose(&[&words[..], &PICTURE_FORMATS].concat());
         if self.asm {
@@ -112,6 +101,34 @@ impl AnnotateCommand {
         })
     }
 
+    fn detail(&self) -> Result<Detail, Error> {
+        Ok(Detail { sites: Some(site_filter(&self.function)?), ..self.shared.detail() })
+    }
+
+    fn answer(&self, study: &Study, format: Format) -> Result<Answer, Error> {
+        let folders = source_folders(&self.source_dir)?;
+        let subject = Subject::find(study, &self.function)?;
+        #[cfg(feature = "disassembly")]
+        if self.asm {
+            return Ok(Answer::of(self.instructions(&subject, &folders, format)?));
+        }
+        let view = SourceView::new(&subject, &folders, self.binary.as_deref())?;
+        let quoted = view.sections.iter().filter_map(|section| Some(&section.source.as_ref().ok()?.path));
+        self.shared.output.refuse_inputs(quoted.chain(&view.binaries).chain(&self.binary), false)?;
+        let content = match format {
+            Format::Json => view.to_json(),
+            _ => view.to_text(&self.style(), self.terminal()),
+        };
+        Ok(Answer::of(content))
+    }
+}
+
+pub(super) fn source_folders(named: &[PathBuf]) -> Result<SourceFolders, Error> {
+    SourceFolders::new(named)
+        .map_err(|(folder, error)| Error::Other(format!("--source-dir {}: {error}", folder.display())))
+}
+
+impl AnnotateCommand {
     fn style(&self) -> AnnotationStyle {
         AnnotationStyle {
             threshold: self.shared.question.threshold.map(|percent| percent.share()),

@@ -1,10 +1,11 @@
 //! `calldot flame`.
 
 use std::ops::RangeInclusive;
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::answer::{Answer, Ask};
 use super::drawing::Canvas;
 use super::error::Error;
 use super::output::Format;
@@ -12,6 +13,7 @@ use super::question::{percent, share};
 use super::shared::{Profiles, Shared};
 use crate::profile::Detail;
 use crate::render::{FlameOptions, FlamePicture, Palette};
+use crate::transform::Study;
 use crate::view::Percent;
 use crate::view::flame::{Flame, FlameOrder};
 
@@ -126,12 +128,25 @@ fn background(text: &str) -> Result<u32, &'static str> {
     }
 }
 
-impl FlameCommand {
-    pub fn run(self) -> Result<ExitCode, Error> {
-        let format = self.shared.output.choose(&[Format::Svg, Format::Png, Format::Pdf])?;
-        let detail = Detail { kinds: true, ..self.shared.detail() };
-        let detail = Detail { timeline: detail.timeline || self.flamechart, ..detail };
-        let study = self.shared.study(&self.profiles.paths, detail)?;
+impl Ask for FlameCommand {
+    fn profiles(&self) -> &[PathBuf] {
+        &self.profiles.paths
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn format(&self) -> Result<Format, Error> {
+        self.shared.output.choose(&[Format::Svg, Format::Png, Format::Pdf])
+    }
+
+    fn detail(&self) -> Result<Detail, Error> {
+        let detail = self.shared.detail();
+        Ok(Detail { kinds: true, timeline: detail.timeline || self.flamechart, ..detail })
+    }
+
+    fn answer(&self, study: &Study, format: Format) -> Result<Answer, Error> {
         let options = self.style.options(self.canvas.title.clone());
         let least = match self.minwidth {
             Narrowest::Pixels(pixels) => pixels / options.frames_width(),
@@ -152,23 +167,22 @@ impl FlameCommand {
             Format::Svg => picture.to_svg().into(),
             _ => self.canvas.scene(&picture.draw(), format)?,
         };
-        self.shared.output.write(format, content)?;
-        Ok(ExitCode::SUCCESS)
+        Ok(Answer::of(content))
     }
 }
 
 impl Style {
-    fn options(self, title: Option<String>) -> FlameOptions {
+    fn options(&self, title: Option<String>) -> FlameOptions {
         FlameOptions {
             title,
-            subtitle: self.subtitle,
-            notes: self.notes,
+            subtitle: self.subtitle.clone(),
+            notes: self.notes.clone(),
             width: self.width,
             frame_height: self.height,
-            font: self.fonttype,
+            font: self.fonttype.clone(),
             font_size: self.fontsize,
-            count_name: self.countname,
-            name_type: self.nametype,
+            count_name: self.countname.clone(),
+            name_type: self.nametype.clone(),
             palette: self.colors,
             background: self.bgcolors,
             inverted: self.inverted,

@@ -5,12 +5,14 @@ use std::process::ExitCode;
 
 use clap::Args;
 
+use super::answer::{Answer, Ask};
 use super::drawing::{Drawing, PICTURE_FORMATS};
-use super::error::{Error, fail};
+use super::error::Error;
 use super::output::Format;
 use super::question::{percent, share};
 use super::shared::{Profiles, Shared};
 use crate::render::{Picture, PictureOptions, summary};
+use crate::transform::Study;
 use crate::view::Percent;
 use crate::view::graph::{CallGraph, GraphOptions};
 use crate::view::report::HtmlReport;
@@ -79,13 +81,22 @@ impl DiffCommand {
     }
 }
 
-impl GraphCommand {
-    pub fn run(self) -> Result<ExitCode, Error> {
-        let Options { shared, drawing, .. } = &self.options;
-        let format = shared.output.choose(
-            &[&PICTURE_FORMATS[..], &[Format::Html, Format::Json, Format::Text, Format::Markdown]].concat(),
-        )?;
-        let study = shared.study(&self.profiles.paths, shared.detail())?;
+impl Ask for GraphCommand {
+    fn profiles(&self) -> &[PathBuf] {
+        &self.profiles.paths
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.options.shared
+    }
+
+    fn format(&self) -> Result<Format, Error> {
+        let others = [Format::Html, Format::Json, Format::Text, Format::Markdown];
+        self.shared().output.choose(&[&PICTURE_FORMATS[..], &others].concat())
+    }
+
+    fn answer(&self, study: &Study, format: Format) -> Result<Answer, Error> {
+        let drawing = &self.options.drawing;
         let graph = CallGraph::new(study, &self.options.pruning());
         let diff = |what: &str| {
             graph.diff().ok_or_else(|| {
@@ -107,12 +118,13 @@ impl GraphCommand {
             Format::Markdown => diff("-T markdown")?.to_markdown(study).into(),
             _ => drawing.picture(&Picture::new(&graph, &self.options.wording()), format)?,
         };
-        shared.output.write(format, content)?;
-        let failed = limit.filter(|(limit, diff)| diff.is_slower_than(*limit));
-        failed
-            .iter()
-            .for_each(|(limit, _)| fail(format!("{} is over the limit of +{limit}%", summary::total(study))));
-        Ok(ExitCode::from(u8::from(failed.is_some())))
+        let mut answer = Answer::of(content);
+        if let Some((limit, diff)) = limit
+            && diff.is_slower_than(limit)
+        {
+            answer.failures.push(format!("{} is over the limit of +{limit}%", summary::total(study)));
+        }
+        Ok(answer)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line: arguments in, one output and an exit status out.
 
 mod annotate;
+mod answer;
 mod args;
 mod atomic;
 mod convert;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use answer::Ask;
 use args::{Cli, Command};
 
 /// layout-rs panics on some graphs. That is caught and reported as an error, so it is not printed as well.
@@ -39,13 +41,13 @@ pub fn run() -> ExitCode {
     let outcome = match cli.command.unwrap_or(Command::Graph(cli.graph)) {
         Command::Graph(command) => command.run(),
         Command::Diff(command) => command.run(),
-        Command::Top(command) => command.run().map(done),
-        Command::Path(command) => command.run().map(done),
-        Command::Peek(command) => command.run().map(done),
-        Command::Tree(command) => command.run().map(done),
-        Command::Find(command) => command.run().map(done),
-        Command::Info(command) => command.run().map(done),
-        Command::Annotate(command) => command.run().map(done),
+        Command::Top(command) => command.run(),
+        Command::Path(command) => command.run(),
+        Command::Peek(command) => command.run(),
+        Command::Tree(command) => command.run(),
+        Command::Find(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Annotate(command) => command.run(),
         Command::Convert(command) => command.run().map(done),
         Command::Completions(command) => command.run().map(done),
         Command::Man(command) => command.run().map(done),

@@ -2,14 +2,13 @@
 
 use clap::Args;
 
-use super::Common;
+use super::{Common, ReportCommand};
 use crate::cli::error::Error;
 use crate::cli::output::Format;
 use crate::profile::Detail;
 use crate::render::report::Report;
+use crate::transform::Study;
 use crate::view::table::{Order, TableOptions};
-
-const TABLE_FORMATS: [Format; 3] = [Format::Text, Format::Json, Format::Csv];
 
 #[derive(Args)]
 struct Rows {
@@ -47,15 +46,20 @@ pub(in crate::cli) struct TopCommand {
     common: Common,
 }
 
-impl TopCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(
-            &TABLE_FORMATS,
-            Detail { all_metrics: !self.metrics.is_empty(), ..self.common.shared.detail() },
-        )?;
+impl ReportCommand for TopCommand {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn widen(&self, detail: Detail) -> Detail {
+        Detail { all_metrics: !self.metrics.is_empty(), ..detail }
+    }
+
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error> {
         let heaviest = TableOptions::heaviest(self.common.shared.question.threshold, self.rows.rows);
-        let table = study.functions(&TableOptions { order: self.sort, metrics: self.metrics, ..heaviest })?;
-        self.common.write(format, &Report::functions(study, &table))
+        let table =
+            study.functions(&TableOptions { order: self.sort, metrics: self.metrics.clone(), ..heaviest })?;
+        Ok(self.common.word(format, &Report::functions(study, &table)))
     }
 }
 
@@ -79,11 +83,14 @@ pub(in crate::cli) struct FindCommand {
     common: Common,
 }
 
-impl FindCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, self.common.shared.detail())?;
+impl ReportCommand for FindCommand {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error> {
         let options = TableOptions { order: self.sort, ..self.rows.all_unless_asked(&self.common) };
-        self.common.write(format, &Report::functions(study, &study.find(&self.text, &options)?))
+        Ok(self.common.word(format, &Report::functions(study, &study.find(&self.text, &options)?)))
     }
 }
 
@@ -100,10 +107,13 @@ pub(in crate::cli) struct PathCommand {
     common: Common,
 }
 
-impl PathCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) = self.common.study(&TABLE_FORMATS, self.common.shared.detail())?;
-        self.common.write(format, &Report::path(study, &study.critical_path(self.common.threshold())))
+impl ReportCommand for PathCommand {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error> {
+        Ok(self.common.word(format, &Report::path(study, &study.critical_path(self.common.threshold()))))
     }
 }
 
@@ -132,12 +142,20 @@ pub(in crate::cli) struct PeekCommand {
     common: Common,
 }
 
-impl PeekCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) =
-            self.common.study(&TABLE_FORMATS, Detail { all_metrics: true, ..self.common.shared.detail() })?;
-        let options = TableOptions { metrics: self.metrics, ..self.rows.all_unless_asked(&self.common) };
-        self.common
-            .write(format, &Report::peek(study, &study.peek(study.find_function(&self.function)?, &options)?))
+impl ReportCommand for PeekCommand {
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn widen(&self, detail: Detail) -> Detail {
+        Detail { all_metrics: true, ..detail }
+    }
+
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error> {
+        let options =
+            TableOptions { metrics: self.metrics.clone(), ..self.rows.all_unless_asked(&self.common) };
+        Ok(self
+            .common
+            .word(format, &Report::peek(study, &study.peek(study.find_function(&self.function)?, &options)?)))
     }
 }

@@ -3,10 +3,13 @@
 mod functions;
 mod tree;
 
+use std::path::PathBuf;
+
 use clap::Args;
 pub(super) use functions::{FindCommand, PathCommand, PeekCommand, TopCommand};
 pub(super) use tree::TreeCommand;
 
+use super::answer::{Answer, Ask};
 use super::error::Error;
 use super::output::Format;
 use super::shared::{Profiles, Shared};
@@ -18,7 +21,7 @@ use crate::view::Percent;
 
 /// What every report takes.
 #[derive(Args)]
-struct Common {
+pub(super) struct Common {
     #[command(flatten)]
     profiles: Profiles,
     #[command(flatten)]
@@ -28,12 +31,43 @@ struct Common {
     full_names: bool,
 }
 
-impl Common {
-    fn study(&self, formats: &[Format], detail: Detail) -> Result<(Format, &'static Study), Error> {
-        let format = self.shared.output.choose(formats)?;
-        Ok((format, self.shared.study(&self.profiles.paths, detail)?))
+/// A command whose options are [`Common`] and a few of its own.
+pub(super) trait ReportCommand {
+    const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Csv];
+
+    fn common(&self) -> &Common;
+
+    /// Adds what it needs to what the query does.
+    fn widen(&self, detail: Detail) -> Detail {
+        detail
     }
 
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error>;
+}
+
+impl<T: ReportCommand> Ask for T {
+    fn profiles(&self) -> &[PathBuf] {
+        &self.common().profiles.paths
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.common().shared
+    }
+
+    fn format(&self) -> Result<Format, Error> {
+        self.shared().output.choose(T::FORMATS)
+    }
+
+    fn detail(&self) -> Result<Detail, Error> {
+        Ok(self.widen(self.shared().detail()))
+    }
+
+    fn answer(&self, study: &Study, format: Format) -> Result<Answer, Error> {
+        self.text(study, format).map(Answer::of)
+    }
+}
+
+impl Common {
     /// The threshold, with its usual default.
     fn threshold(&self) -> Percent {
         self.shared.question.threshold.unwrap_or(Percent::DEFAULT_THRESHOLD)
@@ -45,15 +79,12 @@ impl Common {
         terminal
     }
 
-    fn write(&self, format: Format, report: &Report) -> Result<(), Error> {
-        self.shared.output.write(
-            format,
-            match format {
-                Format::Json => report.to_json(),
-                Format::Csv => report.to_csv(),
-                _ => report.to_text(self.terminal()),
-            },
-        )
+    fn word(&self, format: Format, report: &Report) -> String {
+        match format {
+            Format::Json => report.to_json(),
+            Format::Csv => report.to_csv(),
+            _ => report.to_text(self.terminal()),
+        }
     }
 }
 
@@ -70,18 +101,24 @@ pub(super) struct InfoCommand {
     common: Common,
 }
 
-impl InfoCommand {
-    pub fn run(self) -> Result<(), Error> {
+impl ReportCommand for InfoCommand {
+    const FORMATS: &[Format] = &[Format::Text, Format::Json];
+
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn widen(&self, detail: Detail) -> Detail {
         // Each run's total is known anyway, but not what a choice of samples leaves of it.
         let filters = self.common.shared.question.query().filters;
         let keys = match filters.conditions.is_empty() && filters.time.is_none() {
-            true => Keys { of_samples: true, ..self.common.shared.detail().keys },
+            true => Keys { of_samples: true, ..detail.keys.clone() },
             false => Keys::all(),
         };
-        let (format, study) = self.common.study(
-            &[Format::Text, Format::Json],
-            Detail { keys, all_metrics: true, ..self.common.shared.detail() },
-        )?;
-        self.common.write(format, &Report::info(study, &study.overview()))
+        Detail { keys, all_metrics: true, ..detail }
+    }
+
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error> {
+        Ok(self.common.word(format, &Report::info(study, &study.overview())))
     }
 }

@@ -2,10 +2,11 @@
 
 use clap::Args;
 
-use super::Common;
+use super::{Common, ReportCommand};
 use crate::cli::error::Error;
 use crate::cli::output::Format;
 use crate::render::report::{Chains, TreeMode};
+use crate::transform::Study;
 use crate::view::flame::FlameError;
 
 /// Print call chains, as perf report does
@@ -27,10 +28,14 @@ pub(in crate::cli) struct TreeCommand {
     common: Common,
 }
 
-impl TreeCommand {
-    pub fn run(self) -> Result<(), Error> {
-        let (format, study) =
-            self.common.study(&[Format::Text, Format::Json], self.common.shared.detail())?;
+impl ReportCommand for TreeCommand {
+    const FORMATS: &[Format] = &[Format::Text, Format::Json];
+
+    fn common(&self) -> &Common {
+        &self.common
+    }
+
+    fn text(&self, study: &Study, format: Format) -> Result<String, Error> {
         let threshold = self.common.threshold();
         let stacks = if self.callers {
             study.callers(threshold).map_err(FlameError::from)?
@@ -38,9 +43,6 @@ impl TreeCommand {
             study.stacks(threshold)
         };
         let chains = Chains { study, stacks, mode: self.mode };
-        self.common.shared.output.write(
-            format,
-            if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal())? },
-        )
+        Ok(if format == Format::Json { chains.to_json() } else { chains.to_text(self.common.terminal())? })
     }
 }
