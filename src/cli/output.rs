@@ -83,7 +83,7 @@ impl Output {
             .map(|(width, _)| usize::from(width.0))
             .filter(|_| self.is_terminal());
         let allows_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        Terminal { width, colour: self.is_terminal() && allows_colour }
+        Terminal { width, colour: self.is_terminal() && allows_colour, full_names: false }
     }
 
     /// The wanted one of a command's `formats`. The first is the default.

@@ -53,6 +53,7 @@ struct Node<'a> {
     self_estimated: bool,
     inclusive_estimated: bool,
     recursive: bool,
+    library: bool,
     #[serde(flatten)]
     change: Option<Change>,
 }
@@ -136,6 +137,7 @@ impl CallGraph<'_> {
                 self_estimated: own.estimated,
                 inclusive_estimated: inclusive.estimated,
                 recursive: node.figures.recursive,
+                library: self.study.is_library(node.function),
                 change: own.before.zip(inclusive.before).map(|(own_before, inclusive_before)| Change {
                     before: figures(
                         own_before,

@@ -1,6 +1,5 @@
 //! The sentences that every picture and report uses to say what it shows.
 
-use super::names::ShortName;
 use super::text::{clip, counted, printable};
 use super::units::{amount, growth, pair, percent};
 use crate::profile::{Profile, Side, Unit, file_name};
@@ -97,7 +96,7 @@ pub(crate) fn filters(study: &Study) -> Option<String> {
 fn focus(study: &Study) -> Option<String> {
     let (filters, whole) = (&study.query().filters, study.unfocused.as_ref()?);
     let name = match study.focus[..] {
-        [only] => ShortName::of(study.function(only)).inline(),
+        [only] => study.short_name(only).inline(),
         _ => clip(&printable(filters.focus.as_ref()?), 60),
     };
     let depth = filters.depth.map(|depth| format!(", depth {depth}")).unwrap_or_default();

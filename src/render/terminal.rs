@@ -18,6 +18,8 @@ const NARROWEST_NAME: usize = 16;
 pub(crate) struct Terminal {
     pub width: Option<usize>,
     pub colour: bool,
+    /// Whether functions go by their whole names, and not their short ones.
+    pub full_names: bool,
 }
 
 impl Terminal {
@@ -38,6 +40,13 @@ impl Terminal {
                 })
                 .collect()
         };
+        // In `render (django/template/base.py)`, the place gives way to the name.
+        if let Some((own, _)) = name.rsplit_once(" (").filter(|_| name.ends_with(')'))
+            && let Some(left) = room.checked_sub(own.width() + " (…".width()).filter(|&left| left > 0)
+        {
+            let end: String = take(&mut name.chars().rev(), left).into_iter().rev().collect();
+            return format!("{own} (…{end}");
+        }
         // The end of a name says more than its start.
         let (head, tail) =
             (take(&mut name.chars(), room / 3), take(&mut name.chars().rev(), room - room / 3 - 1));
@@ -64,9 +73,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_place_is_cut_before_the_name() {
+        let terminal = Terminal { width: Some(30), ..Terminal::default() };
+        assert_eq!(
+            terminal.fit("render_annotated (django/template/base.py)", 0),
+            "render_annotated (…te/base.py)"
+        );
+    }
+
+    #[test]
     fn wide_characters_count_twice_and_pipes_keep_everything() {
         let name = "模块::处理请求并返回结果::完成";
-        assert_eq!(Terminal { width: Some(30), colour: false }.fit(name, 10), "模块::…回结果::完成");
+        assert_eq!(Terminal { width: Some(30), ..Terminal::default() }.fit(name, 10), "模块::…回结果::完成");
         assert_eq!(Terminal::default().fit(name, 1000), name);
     }
 }

@@ -1,22 +1,8 @@
-//! Keeping names from a profile harmless, and short enough.
+//! Text that is safe in every output.
 
 use std::borrow::Cow;
 
-/// Whether a character could steer a terminal, reorder a line or break XML.
-pub(crate) fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-}
-
-/// `text` with unsafe characters written out as escapes.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect::<String>()
-        .into()
-}
+pub(crate) use crate::symbols::name::{clip, is_unsafe, printable};
 
 /// `text` for XML content or a quoted attribute. Line breaks stay.
 pub(crate) fn xml(text: &str) -> Cow<'_, str> {
@@ -31,17 +17,6 @@ pub(crate) fn xml(text: &str) -> Cow<'_, str> {
         .replace('>', "&gt;")
         .replace('"', "&quot;")
         .into()
-}
-
-/// At most `limit` characters of `text`. The middle goes, since both ends of a name tell.
-pub(crate) fn clip(text: &str, limit: usize) -> String {
-    let length = text.chars().count();
-    if length <= limit {
-        return text.into();
-    }
-    let head = limit.saturating_sub(1) * 2 / 5;
-    let tail = limit.saturating_sub(1 + head);
-    text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
 
 /// `1 run`, `1,200 runs`.

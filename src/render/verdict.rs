@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::summary;
-use super::text::{clip, counted, printable};
+use super::text::{counted, printable};
 use super::units::{change, growth, pair, signed};
 use crate::profile::{FunctionId, Unit};
 use crate::transform::Study;
@@ -82,7 +82,7 @@ impl Diff {
     /// A short verdict for a terminal.
     pub fn to_text(&self, study: &Study) -> String {
         let unit = study.metric().unit;
-        let name = |id: FunctionId| clip(&printable(&study.function(id).name), 100);
+        let name = |id: FunctionId| study.short_name(id).inline();
         let mut text = format!(
             "{}\n\n{}\n{} · {}\n",
             headline(study, self),
@@ -113,7 +113,7 @@ impl Diff {
     /// A short verdict for a pull request.
     pub fn to_markdown(&self, study: &Study) -> String {
         let unit = study.metric().unit;
-        let name = |id: FunctionId| code(&clip(&study.function(id).name, 100));
+        let name = |id: FunctionId| code(&study.short_name(id).inline());
         let mut text = format!(
             "### {}\n\n{}: {}\n",
             headline(study, self),

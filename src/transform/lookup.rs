@@ -2,7 +2,7 @@
 
 use super::error::CHOICES_LISTED;
 use super::{Pattern, QueryError, Study};
-use crate::profile::{Function, FunctionId, Totals};
+use crate::profile::{Function, FunctionId, ShortName, Totals};
 
 impl Study {
     /// The one function that `text` picks.
@@ -24,12 +24,13 @@ impl Study {
     /// Every function whose name holds `text`, in any letter case, or matches it if it is a regular expression.
     pub fn search(&self, text: &str) -> Result<Vec<FunctionId>, QueryError> {
         let pattern = Pattern::new(text)?;
-        self.unless_none(text, &pattern, pattern.search(self.present().into_iter(), false))
+        self.unless_none(text, &pattern, pattern.search(&self.present(), false))
     }
 
     fn matching(&self, text: &str, in_places: bool) -> Result<Vec<FunctionId>, QueryError> {
         let pattern = Pattern::new(text)?;
-        self.unless_none(text, &pattern, pattern.select(self.present().iter().copied(), in_places))
+        let find = if in_places { Pattern::select } else { Pattern::pick };
+        self.unless_none(text, &pattern, find(&pattern, &self.plan.functions, &self.present()))
     }
 
     fn unless_none(
@@ -64,6 +65,15 @@ impl Study {
             count: matches.len(),
             heaviest: heaviest.into_iter().take(CHOICES_LISTED).map(describe).collect(),
         }
+    }
+
+    /// The short names of `functions`. Each is the same in every view, and picks its function.
+    pub(crate) fn short_names(&self, functions: &[FunctionId]) -> Vec<ShortName> {
+        ShortName::in_table(&self.plan.functions, functions)
+    }
+
+    pub(crate) fn short_name(&self, function: FunctionId) -> ShortName {
+        self.short_names(&[function]).remove(0)
     }
 
     /// The functions that occur on either side.

@@ -185,7 +185,7 @@ impl Planner {
     fn matches(&mut self, patterns: &[String], purpose: &str) -> Result<Vec<FunctionId>, QueryError> {
         let mut picked = Vec::new();
         for text in patterns {
-            let matches = Pattern::new(text)?.select(self.study.present().iter().copied(), true);
+            let matches = Pattern::new(text)?.select(&self.study.plan.functions, &self.study.present());
             if matches.is_empty() {
                 self.study.warnings.push(format!("`{text}` matches nothing to {purpose}"));
             }

@@ -11,6 +11,7 @@ mod formats;
 mod golden;
 mod inputs;
 mod model;
+mod names;
 mod perf;
 mod pictures;
 mod queries;

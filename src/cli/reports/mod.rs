@@ -26,7 +26,7 @@ pub(super) struct Common {
     profiles: Profiles,
     #[command(flatten)]
     shared: Shared,
-    /// Do not shorten names to fit the terminal
+    /// Show whole names, and do not cut them to fit the terminal
     #[arg(long, help_heading = "Output")]
     full_names: bool,
 }
@@ -76,6 +76,7 @@ impl Common {
     fn terminal(&self) -> Terminal {
         let mut terminal = self.shared.output.terminal();
         terminal.width.take_if(|_| self.full_names);
+        terminal.full_names = self.full_names;
         terminal
     }
 

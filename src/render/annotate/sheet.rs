@@ -77,8 +77,12 @@ mod tests {
     fn long_code_is_cut_at_the_terminals_edge_and_only_a_terminal_gets_colour() {
         let mut sheet = Sheet::new(&["self"], vec![("a.c".into(), PLAIN)]);
         sheet.push(vec![("7".into(), HOT)], vec![("x".repeat(30), PLAIN), ("字".repeat(30), PLAIN)]);
-        let narrow = sheet.to_text(Terminal { width: Some(50), colour: false });
+        let narrow = sheet.to_text(Terminal { width: Some(50), ..Terminal::default() });
         assert_eq!(narrow, format!("  self │ a.c\n     7 │ {}{}…\n", "x".repeat(30), "字".repeat(5)));
-        assert!(sheet.to_text(Terminal { width: None, colour: true }).contains(&format!("{HOT}7{HOT:#}")));
+        assert!(
+            sheet
+                .to_text(Terminal { colour: true, ..Terminal::default() })
+                .contains(&format!("{HOT}7{HOT:#}"))
+        );
     }
 }

@@ -13,12 +13,7 @@ const MONOSPACED: f64 = 0.61;
 /// Ways to write a function's name, from the whole of it to the shortest.
 pub(crate) fn spellings(function: &Function) -> Vec<String> {
     let (whole, short) = (printable(&function.name).into_owned(), ShortName::of(function));
-    let ends_scope = |separator: &&str| whole.contains(&format!("{separator}{}", short.name));
-    let scoped = ["::", "->", ".", "#", "\\"]
-        .into_iter()
-        .filter(|_| !short.scope.is_empty() && short.scope.len() + short.name.len() < whole.len())
-        .find(ends_scope)
-        .map(|separator| format!("{}{separator}{}", short.scope, short.name));
+    let scoped = short.joined.filter(|joined| joined.len() < whole.len());
     let mut spellings: Vec<String> = [Some(whole), scoped, Some(short.name)].into_iter().flatten().collect();
     spellings.dedup();
     spellings

@@ -5,9 +5,8 @@ use petgraph::visit::EdgeRef;
 use super::palette::*;
 use super::{Arrow, SMALL_TEXT};
 use crate::profile::Unit;
-use crate::render::names::ShortName;
 use crate::render::scene::{Colour, Stroke, Text};
-use crate::render::text::counted;
+use crate::render::text::{counted, printable};
 use crate::render::units::{about, amount, change, count, pair, percent, signed};
 use crate::view::diff::Verdict;
 use crate::view::graph::{CallGraph, Edge};
@@ -15,7 +14,7 @@ use crate::view::graph::{CallGraph, Edge};
 const WIDTHS: (f64, f64) = (1.0, 6.5);
 const THINNEST_SPINE: f64 = 3.0;
 
-pub(super) fn arrows(graph: &CallGraph, names: &[ShortName], shows_spine: bool) -> Vec<Arrow> {
+pub(super) fn arrows(graph: &CallGraph, shows_spine: bool) -> Vec<Arrow> {
     let unit = graph.study.metric().unit;
     let largest_change =
         graph.graph.edge_weights().map(|call| call.figures.weight.size()).fold(0.05 * graph.whole, f64::max);
@@ -37,7 +36,7 @@ pub(super) fn arrows(graph: &CallGraph, names: &[ShortName], shows_spine: bool) 
         };
 
         let ends = [edge.source(), edge.target()];
-        let [caller, callee] = ends.map(|end| names[end.index()].inline());
+        let [caller, callee] = ends.map(|end| printable(&graph.function(end).name));
         let [of_caller, of_callee] =
             ends.map(|end| percent(call.figures.weight.now, graph.graph[end].figures.inclusive.now));
         let mut tooltip = format!(

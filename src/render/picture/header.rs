@@ -22,7 +22,7 @@ pub(super) fn header(
     let study = graph.study;
     let name = |id: FunctionId| match graph.node_of(id) {
         Some(node) => clip(&names[node.index()].inline(), 70),
-        None => ShortName::of(study.function(id)).inline(),
+        None => study.short_name(id).inline(),
     };
     let mut lines = vec![Line::totals(study)];
     match graph.diff() {

@@ -80,9 +80,12 @@ pub(crate) struct Arrow {
 impl Picture {
     /// Words and colours a call graph.
     pub fn new(graph: &CallGraph, options: &PictureOptions) -> Self {
-        let functions: Vec<_> = graph.graph.node_indices().map(|node| graph.function(node)).collect();
-        let names = ShortName::distinct(&functions, options.full_names);
-        let arrows = arrows::arrows(graph, &names, !options.no_critical_path);
+        let functions: Vec<_> = graph.graph.node_weights().map(|node| node.function).collect();
+        let names = match options.full_names {
+            true => functions.iter().map(|&id| ShortName::in_full(graph.study.function(id))).collect(),
+            false => graph.study.short_names(&functions),
+        };
+        let arrows = arrows::arrows(graph, !options.no_critical_path);
         let boxes = boxes::boxes(graph, &names, &arrows);
         Self { header: header::header(graph, options, &names, &arrows), boxes, arrows }
     }

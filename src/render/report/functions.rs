@@ -1,11 +1,9 @@
 //! The reports whose rows are functions: top, find, path and peek.
 
-use foldhash::HashMap;
-
 use super::Report;
 use super::row::{Measure, Row};
 use super::table::Table;
-use crate::profile::{FunctionId, Unit};
+use crate::profile::Unit;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{COOL, FAINT, HOT, WARM};
 use crate::render::text::{counted, printable};
@@ -17,29 +15,6 @@ use crate::view::table::{FunctionRow, FunctionTable, TableMetric};
 use crate::view::{Compared, Figures, Status};
 
 const CALLS: Measure = Measure { heading: "calls", key: "calls", metric: None, unit: Unit::Count };
-
-/// Starts rows, and gives a place to each name that several functions have.
-struct Namer<'a> {
-    study: &'a Study,
-    uses: HashMap<&'a str, u32>,
-}
-
-impl<'a> Namer<'a> {
-    fn new(study: &'a Study, listed: impl Iterator<Item = FunctionId>) -> Self {
-        let mut uses: HashMap<&str, u32> = listed.map(|id| (study.function(id).name.as_str(), 0)).collect();
-        for function in study.side().functions.iter() {
-            if let Some(count) = uses.get_mut(function.name.as_str()) {
-                *count += 1;
-            }
-        }
-        Self { study, uses }
-    }
-
-    fn row(&self, id: FunctionId) -> Row {
-        let function = self.study.function(id);
-        Row::of(function, self.uses[function.name.as_str()] > 1 && function.place().is_some())
-    }
-}
 
 /// The first of a table's metrics is its main one, and the columns of the others say whose they are.
 fn measure<'a>(metrics: &'a [TableMetric], index: usize, heading: &'a str, key: &'a str) -> Measure<'a> {
@@ -87,9 +62,9 @@ impl<'a> Report<'a> {
     }
 
     pub fn functions(study: &'a Study, table: &FunctionTable) -> Self {
-        let (namer, metrics) = (Namer::new(study, table.rows.iter().map(|row| row.id)), &table.metrics);
+        let metrics = &table.metrics;
         let row = |FunctionRow { id, figures, .. }: &FunctionRow| {
-            let mut row = namer.row(*id);
+            let mut row = Row::of(study, *id);
             for (index, figures) in figures.iter().enumerate() {
                 row = with_costs(row, measure(metrics, index, "", ""), figures, metrics[index].whole);
             }
@@ -110,12 +85,11 @@ impl<'a> Report<'a> {
     }
 
     pub fn path(study: &'a Study, path: &CriticalPath) -> Self {
-        let namer = Namer::new(study, path.steps.iter().map(|step| step.function));
         let measure = |heading, key| Measure { heading, key, metric: None, unit: study.metric().unit };
         let is_estimated = |step: &Step| step.cost.estimated || step.own.estimated;
         let row = |step: &Step| {
             let is_hot_spot = path.hot_spots.any == Some(step.function);
-            (namer.row(step.function))
+            Row::of(study, step.function)
                 .cost(measure("total", "cost"), step.cost, path.whole)
                 .cost(measure("self", "self"), step.own, path.whole)
                 .figure(CALLS, Compared { now: step.calls, before: None })
@@ -136,7 +110,6 @@ impl<'a> Report<'a> {
     pub fn peek(study: &'a Study, peek: &Peek) -> Self {
         let (metrics, subject, main) = (&peek.metrics, &peek.subject, &peek.subject.figures[0]);
         let neighbours = || peek.callers.iter().chain(&peek.callees);
-        let namer = Namer::new(study, neighbours().map(|neighbour| neighbour.id).chain([subject.id]));
         let own_row = |(TableMetric { metric, whole }, figures): (&TableMetric, &Figures)| {
             let row = Row::named(&metric.name)
                 .field("role", "function")
@@ -150,7 +123,7 @@ impl<'a> Report<'a> {
         };
         let edge_row = |role: &str, Neighbour { id, edges, .. }: &Neighbour| {
             let weight = measure(metrics, 0, &metrics[0].metric.name, "weight");
-            let mut row = namer.row(*id).field("role", role).cost(
+            let mut row = Row::of(study, *id).field("role", role).cost(
                 weight,
                 edges[0].weight,
                 main.inclusive.values().larger(),
@@ -181,7 +154,7 @@ impl<'a> Report<'a> {
             ));
         }
         let row = with_calls(
-            with_costs(namer.row(subject.id), measure(metrics, 0, "", ""), main, metrics[0].whole),
+            with_costs(Row::of(study, subject.id), measure(metrics, 0, "", ""), main, metrics[0].whole),
             main,
             unit,
         );

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 pub(crate) use tree::{Chains, TreeMode};
 
 use super::graph_json::VERSION;
+use super::names::Names;
 use super::summary;
 use super::terminal::{FAINT, STRONG, Terminal};
 use super::units::exact;
@@ -66,13 +67,15 @@ impl<'a> Report<'a> {
     }
 
     pub fn to_text(&self, terminal: Terminal) -> String {
+        let functions = self.tables.iter().flat_map(|(_, table)| &table.rows).filter_map(|row| row.function);
+        let names = Names::new(self.study, functions, terminal.full_names);
         let preface = self.preface.iter().map(|line| format!("{line}\n")).collect();
         let tables = self
             .tables
             .iter()
             .map(|(_, table)| table)
             .chain(&self.text_tables)
-            .map(|table| table.to_text(terminal));
+            .map(|table| table.to_text(&names, terminal));
         let notes = self.notes.iter().map(|note| terminal.paint(note, FAINT) + "\n").collect();
         let parts = [heading(self.study, terminal), preface].into_iter().chain(tables).chain([notes]);
         parts.filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n")

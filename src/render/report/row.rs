@@ -3,10 +3,12 @@
 use anstyle::Style;
 use serde_json::{Map, Value};
 
-use crate::profile::{Function, Unit};
+use crate::profile::{FunctionId, Unit};
+use crate::render::names::Names;
 use crate::render::terminal::{COOL, FAINT, PLAIN, WARM, heat};
 use crate::render::text::printable;
 use crate::render::units::{about, amount, exact, growth, percent, signed};
+use crate::transform::Study;
 use crate::view::diff::Verdict;
 use crate::view::{Compared, Figure};
 
@@ -35,7 +37,9 @@ pub(super) struct Row {
     pub cells: Vec<Cell>,
     /// Each key is a path into nested objects.
     pub fields: Vec<(Vec<String>, Value)>,
+    /// What a row that is no function's is called.
     pub name: String,
+    pub function: Option<FunctionId>,
     pub remark: Option<(String, Style)>,
 }
 
@@ -54,13 +58,17 @@ impl Row {
         Self { name: printable(name).into(), ..Self::default() }
     }
 
-    /// `has_namesakes` adds the function's place to the name that people see.
-    pub fn of(function: &Function, has_namesakes: bool) -> Self {
-        let row = Self::named(&if has_namesakes { function.qualified_name() } else { function.name.clone() });
-        row.field("name", &*function.name)
+    pub fn of(study: &Study, id: FunctionId) -> Self {
+        let function = study.function(id);
+        Self { function: Some(id), ..Self::default() }
+            .field("name", &*function.name)
             .field("file", function.file.as_deref())
             .field("line", function.line)
             .field("module", function.module.as_deref())
+    }
+
+    pub fn label<'a>(&'a self, names: &'a Names) -> &'a str {
+        self.function.map_or(&self.name, |function| names.of(function))
     }
 
     pub fn field(mut self, key: &str, value: impl Into<Value>) -> Self {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::row::{Cell, Need, Row};
+use crate::render::names::Names;
 use crate::render::terminal::{STRONG, Terminal};
 use crate::render::text::printable;
 
@@ -25,11 +26,11 @@ pub(super) struct Table {
 
 impl Table {
     /// The columns that are not empty, as far as they leave room for the names.
-    fn columns(&self, cells: &[Cell], terminal: Terminal) -> Vec<Column> {
+    fn columns(&self, cells: &[Cell], labels: &Names, terminal: Terminal) -> Vec<Column> {
         let widest = |width: &dyn Fn(&Row) -> usize| self.rows.iter().map(width).max().unwrap_or(0);
         let widths: Vec<usize> =
             (0..cells.len()).map(|index| widest(&|row| row.cells[index].text.width())).collect();
-        let names = widest(&|row| row.name.width().min(ROOM_FOR_NAMES) + remark_width(row));
+        let names = widest(&|row| row.label(labels).width().min(ROOM_FOR_NAMES) + remark_width(row));
         let mut shown: Vec<usize> = (0..cells.len()).filter(|&index| widths[index] > 0).collect();
         loop {
             let column = |(position, &index): (usize, &usize)| {
@@ -56,9 +57,9 @@ impl Table {
     }
 
     /// Figures are set right, and the name comes last, so that only it is cut to fit.
-    pub fn to_text(&self, terminal: Terminal) -> String {
+    pub fn to_text(&self, labels: &Names, terminal: Terminal) -> String {
         let Some(first) = self.rows.first() else { return String::new() };
-        let columns = self.columns(&first.cells, terminal);
+        let columns = self.columns(&first.cells, labels, terminal);
         let used = used(&columns);
         let pad = |text: &str, style: Style, width: usize| {
             format!("{}{}{GAP}", " ".repeat(width - text.width()), terminal.paint(text, style))
@@ -74,7 +75,7 @@ impl Table {
                     .iter()
                     .map(|&(column, _, width)| pad(&row.cells[column].text, row.cells[column].style, width)),
             );
-            text += &terminal.fit(&row.name, used + remark_width(row));
+            text += &terminal.fit(row.label(labels), used + remark_width(row));
             text.extend(
                 row.remark.iter().map(|(words, style)| format!("{GAP}{}", terminal.paint(words, *style))),
             );
@@ -144,7 +145,7 @@ mod tests {
             .figure(measure("calls"), cost.map(|&calls| Some(calls)));
         let table = Table { name_heading: "function".into(), rows: vec![row] };
         let heading = |width| {
-            let text = table.to_text(Terminal { width, colour: false });
+            let text = table.to_text(&Names::default(), Terminal { width, ..Terminal::default() });
             assert!(text.ends_with("shop::pricing::format\n"));
             assert!(text.lines().all(|line| line.width() <= width.unwrap_or(usize::MAX)));
             text.lines().next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")

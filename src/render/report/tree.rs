@@ -5,8 +5,9 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::row::{Measure, Row};
-use crate::profile::{FunctionId, MAX_FRAMES};
+use crate::profile::MAX_FRAMES;
 use crate::render::RenderError;
+use crate::render::names::Names;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{FAINT, PLAIN, STRONG, Terminal, heat, painted_width};
 use crate::render::text::printable;
@@ -43,10 +44,6 @@ pub(crate) struct Chains<'a> {
 }
 
 impl Chains<'_> {
-    fn name(&self, id: FunctionId) -> String {
-        printable(&self.study.function(id).name).into()
-    }
-
     /// `41.46%`, or in a comparison the change as a share.
     fn share(&self, cost: Compared<f64>, whole: f64) -> String {
         let (mark, share) = (
@@ -67,18 +64,20 @@ impl Chains<'_> {
 
     pub fn to_text(&self, terminal: Terminal) -> Result<String, RenderError> {
         let mut text = super::heading(self.study, terminal);
+        let functions = self.stacks.tree.branches.iter().filter_map(|branch| branch.function);
+        let names = Names::new(self.study, functions, terminal.full_names);
         match self.mode {
             TreeMode::Graph | TreeMode::Fractal => {
-                let wide = self.branches(terminal, INDENT);
+                let wide = self.branches(&names, terminal, INDENT);
                 let overflows = |width| wide.lines().any(|line| painted_width(line) > width);
                 text += &if terminal.width.is_some_and(overflows) {
-                    self.branches(terminal, NARROW_INDENT)
+                    self.branches(&names, terminal, NARROW_INDENT)
                 } else {
                     wide
                 };
             }
             _ if self.stacks.frame_count() > MAX_FRAMES => return Err(RenderError::TooManyFrames),
-            TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, terminal),
+            TreeMode::Flat | TreeMode::Folded => self.write_chains(&mut text, &names, terminal),
         }
         if self.stacks.tree.estimated {
             _ = writeln!(text, "\n{}", terminal.paint(ESTIMATE_NOTE, FAINT));
@@ -86,7 +85,7 @@ impl Chains<'_> {
         Ok(text)
     }
 
-    fn branches(&self, terminal: Terminal, indent: usize) -> String {
+    fn branches(&self, names: &Names, terminal: Terminal, indent: usize) -> String {
         let mut text = String::new();
         let (branches, whole) = (&self.stacks.tree.branches, self.stacks.whole);
         // For each open level, whether more branches of it are still to be shown.
@@ -132,10 +131,8 @@ impl Chains<'_> {
                 }
             };
             let used = painted_width(lead.rsplit('\n').next().unwrap_or_default());
-            let name = terminal.fit(
-                &branch.function.map(|id| self.name(id)).unwrap_or_default(),
-                used + painted_width(&tail),
-            );
+            let name =
+                terminal.fit(branch.function.map_or("", |id| names.of(id)), used + painted_width(&tail));
             tail = terminal.paint(&tail, FAINT);
             _ = writeln!(
                 text,
@@ -147,19 +144,20 @@ impl Chains<'_> {
         text
     }
 
-    fn write_chains(&self, text: &mut String, terminal: Terminal) {
+    fn write_chains(&self, text: &mut String, names: &Names, terminal: Terminal) {
         let whole = self.stacks.whole;
         text.extend((self.mode == TreeMode::Folded).then_some('\n'));
         for stack in self.stacks.iter() {
             let cost = stack.cost.values();
             let share = terminal.paint(&self.share(cost, whole), heat(cost.change() / whole));
-            let names = stack.frames.iter().map(|&id| self.name(id));
             if self.mode == TreeMode::Folded {
+                // These lines are for other programs.
+                let names = stack.frames.iter().map(|&id| printable(&self.study.function(id).name));
                 _ = writeln!(text, "{share} {}{}", names.collect::<Vec<_>>().join(";"), self.figures(cost));
             } else {
                 _ = writeln!(text, "\n    {share}{}", self.figures(cost));
-                for name in names {
-                    _ = writeln!(text, "{:INDENT$}{}", "", terminal.fit(&name, INDENT));
+                for &id in &stack.frames {
+                    _ = writeln!(text, "{:INDENT$}{}", "", terminal.fit(names.of(id), INDENT));
                 }
             }
         }
@@ -170,7 +168,7 @@ impl Chains<'_> {
         let (profile, parents, whole) = (self.study.side(), &self.stacks.parents, self.stacks.whole);
         let measure = |key| Measure { heading: "", key, metric: None, unit: profile.metric().unit };
         let row = |(index, branch): (usize, &Branch)| {
-            let row = Row::of(profile.function(branch.function?), false)
+            let row = Row::of(self.study, branch.function?)
                 .field("id", index - 1)
                 .field("parent", parents[index].checked_sub(1));
             Some(

@@ -19,13 +19,15 @@ mod scripting;
 mod stable;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::borrow::Cow;
 
 pub(crate) use language::Language;
 pub(crate) use path::{Installed, Installer, installed, package_of_file};
-pub(crate) use quick::{last_word, php_vendor, script_in_symbol};
+pub(crate) use quick::{last_word, php_vendor, script_in_symbol, split_plainly};
 pub(crate) use stable::{line_in, stable_name};
+pub(crate) use text::{clip, is_unsafe, printable};
 
 /// A function's name, taken apart. It has no return type, generics, argument lists or hashes.
 #[derive(Debug, Clone, Default)]
@@ -112,6 +114,11 @@ impl<'a> Name<'a> {
         format!("{}{scope}{joint}{}{}", self.prefix, joined(own), self.suffix)
     }
 
+    /// Every part, such as `std::vector::push_back`.
+    pub fn bare(&self) -> String {
+        self.within(&joined(&self.parts[..self.own_start]))
+    }
+
     pub fn first_part(&self) -> &str {
         &self.parts[0].text
     }
@@ -157,7 +164,16 @@ fn joined(parts: &[Part]) -> String {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    // Every byte of every name comes here, and a table is several times faster than the comparisons.
+    const IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 0x80 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 /// The identifier that `text` starts with, which may be empty.

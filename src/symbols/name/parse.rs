@@ -27,10 +27,13 @@ impl<'a> Name<'a> {
 
 /// Names that say what they are, whatever their file.
 fn with_own_mark(whole: &str) -> Option<Name<'_>> {
-    scripting::python_builtin(whole)
-        .or_else(|| scripting::jit_symbol(whole))
-        .or_else(|| apple::objective_c(whole))
-        .or_else(|| php::script(whole))
+    let marked = match whole.as_bytes() {
+        [b'<', ..] => scripting::python_builtin(whole),
+        [b'-' | b'+', ..] | [b'_', b'_', b'0'..=b'9', ..] => apple::objective_c(whole),
+        _ if whole[first_word(whole).len()..].starts_with(':') => scripting::jit_symbol(whole),
+        _ => None,
+    };
+    marked.or_else(|| php::script(whole))
 }
 
 fn by_language(whole: &str, language: Language) -> Option<Name<'_>> {

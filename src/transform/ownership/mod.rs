@@ -6,6 +6,7 @@
 mod clues;
 mod idle;
 mod known;
+mod names;
 mod places;
 mod settle;
 #[cfg(test)]

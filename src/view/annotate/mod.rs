@@ -42,7 +42,7 @@ pub(crate) fn site_filter(text: &str) -> Result<SiteFilter, QueryError> {
     Ok(SiteFilter::new(move |function| {
         // A name with its place also picks that function in a run from another folder.
         let is_qualified = text.strip_prefix(&function.name).is_some_and(|place| place.starts_with(" ("));
-        is_qualified || !pattern.search([(FunctionId::new(0), function)].into_iter(), false).is_empty()
+        is_qualified || pattern.might_pick(function)
     }))
 }
 
