@@ -35,6 +35,9 @@ pub(super) struct Reading {
     /// What the numbers in folded stacks are: samples, ns, us, ms or bytes
     #[arg(long, value_name = "UNIT", hide_possible_values = true)]
     weights: Option<Weights>,
+    /// A source map for JavaScript, or a folder of them; repeatable [default: those beside the profile or script]
+    #[arg(long, value_name = "PATH")]
+    source_map: Vec<PathBuf>,
     /// Keep foo@1 and foo'2 as functions of their own
     #[arg(long)]
     keep_recursion: bool,
@@ -78,6 +81,7 @@ impl Reading {
             metric,
             keep_recursion: self.keep_recursion,
             weights: self.weights,
+            source_maps: self.source_map.clone(),
             detail,
             threads: self.jobs.map(NonZero::into),
             ..ReadOptions::default()

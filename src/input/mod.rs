@@ -3,13 +3,16 @@
 mod binary;
 mod chunks;
 mod detect;
+mod document;
 mod error;
 mod foreign;
 mod formats;
+mod id_map;
 mod json;
 mod own_samples;
 mod scan;
 mod source;
+mod source_map;
 mod sum;
 
 use std::io::Read;
@@ -36,6 +39,8 @@ pub struct ReadOptions {
     pub keep_recursion: bool,
     /// What the numbers in folded stacks are. Without it, they are taken for samples if they look like counts.
     pub weights: Option<Weights>,
+    /// Source maps for V8's formats, or folders that hold them. Those beside a profile or its scripts are found anyway.
+    pub source_maps: Vec<PathBuf>,
     pub detail: Detail,
     /// The default is one a core.
     pub threads: Option<NonZero<usize>>,

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Fault;
+use super::source_map::SourceMaps;
 use crate::profile::{Builder, Detail, Metric};
 
 /// Formats that are read whole stop here.
@@ -28,6 +29,7 @@ pub(super) struct Source<'a> {
     pub path: Option<&'a Path>,
     /// The file that it came from, compressed or not. Other files that belong to it lie beside that.
     pub file: Option<&'a Path>,
+    pub source_maps: &'a SourceMaps,
     pub detail: &'a Detail,
     /// How many threads this input may use.
     pub threads: usize,

@@ -7,6 +7,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::formats::{FORMATS, Format};
 use super::source::{Packing, Source, Stream, unpack};
+use super::source_map::SourceMaps;
 use super::{Fault, InputError, ReadOptions, detect, in_parallel};
 use crate::profile::{Builder, Detail, Profile, Runs};
 
@@ -78,6 +79,7 @@ pub(super) fn read_all(
     sources: Vec<String>,
     options: &ReadOptions,
 ) -> Result<Profile, InputError> {
+    let source_maps = SourceMaps::new(&options.source_maps)?;
     let cores = options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let readers = cores.min(inputs.len()).max(1);
     let ledger =
@@ -96,7 +98,7 @@ pub(super) fn read_all(
                 runs.note_format(format.name, format.advice_on_lines);
                 Ok(runs.add(run, &name)?)
             };
-            let outcome = read_one(input, options, cores.div_ceil(readers), &add);
+            let outcome = read_one(input, options, &source_maps, cores.div_ceil(readers), &add);
             let mut ledger = shared.wait_for(turn);
             match outcome {
                 Err(error @ InputError { fault: Fault::Unknown | Fault::Unsupported(_), .. })
@@ -126,6 +128,7 @@ pub(super) fn read_all(
 fn read_one(
     input: Input,
     options: &ReadOptions,
+    source_maps: &SourceMaps,
     threads: usize,
     add: &(dyn Fn(Builder, &Format) -> Result<(), Fault> + Sync),
 ) -> Result<usize, InputError> {
@@ -156,8 +159,17 @@ fn read_one(
             weights: options.weights,
             ..options.detail.clone()
         };
-        let mut source =
-            Source { head: Vec::new(), complete: false, rest, path, file, detail, threads, emit: &mut emit };
+        let mut source = Source {
+            head: Vec::new(),
+            complete: false,
+            rest,
+            path,
+            file,
+            source_maps,
+            detail,
+            threads,
+            emit: &mut emit,
+        };
         source.look_further()?;
         let format = match &options.format {
             Some(name) => FORMATS.iter().find(|format| format.name == name).ok_or(Fault::Unknown)?,

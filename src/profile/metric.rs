@@ -14,15 +14,23 @@ pub enum Unit {
 impl Unit {
     /// The unit that a profiler's word stands for, and how many of it one of those is.
     pub fn parse(word: &str) -> (Self, f64) {
-        match word.to_ascii_lowercase().trim_end_matches('s') {
-            "n" | "nanosecond" => (Self::Nanoseconds, 1.0),
-            "10n" => (Self::Nanoseconds, 10.0),
-            "u" | "µ" | "microsecond" => (Self::Nanoseconds, 1e3),
-            "m" | "millisecond" => (Self::Nanoseconds, 1e6),
-            "sec" | "second" => (Self::Nanoseconds, 1e9),
-            "byte" => (Self::Bytes, 1.0),
-            "kb" | "kilobyte" => (Self::Bytes, 1024.0),
-            "mb" | "megabyte" => (Self::Bytes, 1024.0 * 1024.0),
+        const KIB: f64 = 1024.0;
+        let word = word.trim().to_ascii_lowercase();
+        // Words lose their plural, and symbols such as `ms` keep their `s`.
+        match word.strip_suffix('s').filter(|stem| stem.len() > 2 && *stem != "10n").unwrap_or(&word) {
+            "ns" | "nsec" | "nano" | "nanosecond" => (Self::Nanoseconds, 1.0),
+            "10ns" => (Self::Nanoseconds, 10.0),
+            // The micro sign, and the Greek letter.
+            "us" | "µs" | "μs" | "usec" | "micro" | "microsecond" => (Self::Nanoseconds, 1e3),
+            "ms" | "msec" | "milli" | "millisecond" => (Self::Nanoseconds, 1e6),
+            "s" | "sec" | "second" => (Self::Nanoseconds, 1e9),
+            "min" | "minute" => (Self::Nanoseconds, 60e9),
+            "hr" | "hrs" | "hour" => (Self::Nanoseconds, 3600e9),
+            "b" | "byte" => (Self::Bytes, 1.0),
+            "kb" | "kib" | "kbyte" | "kilobyte" => (Self::Bytes, KIB),
+            "mb" | "mib" | "mbyte" | "megabyte" => (Self::Bytes, KIB.powi(2)),
+            "gb" | "gib" | "gbyte" | "gigabyte" => (Self::Bytes, KIB.powi(3)),
+            "tb" | "tib" | "tbyte" | "terabyte" => (Self::Bytes, KIB.powi(4)),
             _ => (Self::Count, 1.0),
         }
     }

@@ -49,7 +49,7 @@ pub(crate) use runs::Runs;
 pub(crate) use samples::Samples;
 pub(crate) use short_name::ShortName;
 pub(crate) use side::Side;
-pub(crate) use site::{Address, RecordedSite, Role, Site, SiteFilter, SiteId, Space};
+pub(crate) use site::{Address, OriginalSources, RecordedSite, Role, Site, SiteFilter, SiteId, Space};
 pub(crate) use topology::{Direction, Topology};
 pub use totals::Cost;
 pub(crate) use totals::Totals;
@@ -81,6 +81,8 @@ pub struct About {
     pub(crate) default_metric: usize,
     /// What to tell someone who wants costs by line and finds none.
     pub(crate) advice_on_lines: &'static str,
+    /// Only where sites were collected.
+    pub(crate) original_sources: OriginalSources,
 }
 
 impl Profile {

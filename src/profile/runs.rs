@@ -84,6 +84,7 @@ impl Runs {
         for warning in std::mem::take(&mut run.warnings) {
             self.warn(source, &warning);
         }
+        self.about.original_sources.append(&mut run.original_sources);
         run.start_clock_at_first_sample();
         let chosen = self.chosen_metric(&run)?;
         let Some(mut sum) = self.sum.take() else {

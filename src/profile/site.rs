@@ -3,11 +3,15 @@
 //! A site's context sits between its function's context and the callees, and holds the self cost.
 //! It is of that same function, so every filter keeps or drops the two together.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZero;
 use std::sync::Arc;
 
 use super::Function;
+
+/// The files that source maps lead to, each with its text where the map holds that.
+pub(crate) type OriginalSources = BTreeMap<String, Option<Arc<str>>>;
 
 /// A source line, an instruction, or both.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

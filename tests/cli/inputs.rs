@@ -97,7 +97,7 @@ fn bad_input_names_the_file_and_the_cause() {
         (br#"{"main()": {"wt": "NaN"}}"#.into(), "not a number"),
         (deep(b"[\x06", b"\x04\x08{\x06"), "deeper than the limit"),
         (deep(b")\x03", b"{"), "deeper than the limit"),
-        (deep(br#"{"children":["#, br#"{"startTime":0,"head":"#), "recursion limit"),
+        (deep(br#"{"children":["#, br#"{"startTime":0,"head":"#), "cut short"),
         (b"\x04\x08{\x06:\x04\xff\xff\xff\x7f".into(), "cut short"),
         (br#"{"startTime":0,"nodes":[{"id":1,"callFrame":{},"children":[2]},{"id":2,"callFrame":{},"children":[1]}]}"#.into(), "its own ancestor"),
         (b"FLR\0\0\x02".into(), "jfr: it is cut short at byte 6"),

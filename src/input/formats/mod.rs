@@ -12,6 +12,7 @@ mod perf;
 mod pprof;
 mod pstats;
 mod pyinstrument;
+mod raw_frames;
 mod speedscope;
 mod stackprof;
 mod trace;
@@ -47,7 +48,7 @@ const NO_DEBUG_LINES: &str = "Build with -g and record again.";
 const XHPROF_LINES: &str =
     "XHProf records none. Xdebug records the line of each call: php -d xdebug.mode=profile.";
 const V8_LINES: &str =
-    "V8 records lines only for a function's own samples, and only in a .cpuprofile: node --cpu-prof app.js.";
+    "V8 records lines only for a function's own samples, and only in a CPU profile: node --cpu-prof app.js.";
 const STACKS_LINES: &str = "py-spy (without --nolineno), rbspy and Austin record lines in this format. \
     For native code, give the output of `perf script` before it is folded.";
 const PSTATS_LINES: &str =
@@ -86,6 +87,7 @@ pub(super) static FORMATS: &[Format] = &[
     document("trace", trace::sniff, trace::read).lines(V8_LINES),
     document("trace-spans", never, trace::read_spans),
     document("cpuprofile", v8::sniff, v8::read).lines(V8_LINES),
+    document("heapprofile", v8::sniff_heap, v8::read_heap).lines(V8_LINES),
     document("speedscope", speedscope::sniff, speedscope::read).lines(STACKS_LINES),
     document("firefox", firefox::sniff, firefox::read).lines(NO_DEBUG_LINES),
     document("pyinstrument", pyinstrument::sniff, pyinstrument::read).lines(PYINSTRUMENT_LINES),
@@ -94,6 +96,8 @@ pub(super) static FORMATS: &[Format] = &[
     stream("perf-data", perf::sniff_data, perf::read_data).lines(NO_DEBUG_LINES),
     stream("pstats", pstats::sniff, pstats::read).lines(PSTATS_LINES),
     stream("pprof", pprof::sniff, pprof::read).lines(NO_DEBUG_LINES),
+    stream("gperftools", pprof::legacy::sniff_cpu, pprof::legacy::read_cpu).lines(NO_DEBUG_LINES),
+    stream("pprof-text", pprof::legacy::sniff_text, pprof::legacy::read_text).lines(NO_DEBUG_LINES),
     stream("xdebug", callgrind::sniff_xdebug, callgrind::read_xdebug).lines(XDEBUG_LINES),
     stream("callgrind", callgrind::sniff, callgrind::read).lines(NO_DEBUG_LINES),
     stream("gprof", gprof::sniff, gprof::read),
@@ -102,6 +106,7 @@ pub(super) static FORMATS: &[Format] = &[
     stream("bcc", ebpf::bcc::sniff, ebpf::bcc::read),
     stream("perf", perf::sniff, perf::read).lines(NO_DEBUG_LINES),
     stream("dtrace", dtrace::sniff, dtrace::read),
+    stream("goroutines", pprof::legacy::sniff_dump, pprof::legacy::read_dump),
     stream("folded-diff", folded::sniff_differential, folded::read_differential).lines(STACKS_LINES),
     stream("folded", folded::sniff, folded::read).lines(STACKS_LINES),
 ];

@@ -19,7 +19,7 @@ pub(super) use skeleton::Skeleton;
 use super::function::intern;
 use super::{
     Column, Context, ContextId, Detail, Flows, FrameId, FrameKind, Function, FunctionTable, LinkId, Metric,
-    Origin, Reentry,
+    Origin, OriginalSources, Reentry,
 };
 
 /// One run, as it is being read. Costs are whole nanoseconds, bytes or counts wherever the source
@@ -30,6 +30,7 @@ pub(crate) struct Builder {
     /// The first metric is the default.
     pub metrics: Vec<Metric>,
     pub warnings: Vec<String>,
+    pub original_sources: OriginalSources,
     pub(super) functions: FunctionTable,
     pub(super) counts_calls: bool,
     pub(super) totals: Amounts,
@@ -51,6 +52,7 @@ impl Builder {
         let metrics: Vec<Metric> = metrics.into_iter().collect();
         Self {
             warnings: Vec::new(),
+            original_sources: OriginalSources::new(),
             functions: FunctionTable::default(),
             counts_calls: false,
             totals: Amounts::new(metrics.len()),

@@ -14,6 +14,8 @@ use crate::view::annotate::{Callee, Missing, Spot};
 
 /// For one line, unless a threshold says otherwise.
 const CALLEES_LISTED: usize = 6;
+/// How much of a function to quote where no line has a cost.
+const UNMARKED_LINES: u32 = 12;
 
 /// One view, as it is being written.
 struct Writer<'a> {
@@ -32,7 +34,8 @@ impl SourceView<'_> {
         let whole =
             spots().fold(self.whole.inclusive.larger(), |whole, spot| whole.max(spot.inclusive.larger()));
         let last_shown = |section: &Section| {
-            let last = *section.lines.last_key_value()?.0;
+            let unmarked = self.subject.function.line.map(|start| start.saturating_add(UNMARKED_LINES));
+            let last = section.lines.keys().last().copied().or(unmarked)?;
             Some(last.max(last.saturating_add(style.context).min(section.last_line())))
         };
         let number_width = self.sections.iter().filter_map(last_shown).max().unwrap_or(0).to_string().len();
@@ -64,6 +67,12 @@ impl SourceView<'_> {
         }
         if self.subject.lumps_self_cost() {
             notes.push("This profiler puts all of a function's self cost on one line.".into());
+        }
+        if self.rest.own.larger() > 0.0
+            && self.sections[0].lines.is_empty()
+            && self.subject.original_file().is_some()
+        {
+            notes.push("A .cpuprofile has lines but no columns, so a script must not be minified to give costs by line.".into());
         }
         if self.whole.own.before.is_some() {
             let from =
@@ -123,6 +132,9 @@ impl Writer<'_> {
         let (quotable, context) = (1..=section.last_line(), self.style.context);
         let start = self.view.subject.function.line.filter(|start| is_own_file && quotable.contains(start));
         let mut shown: BTreeSet<u32> = start.into_iter().collect();
+        if let Some(start) = start.filter(|_| section.lines.is_empty()) {
+            shown.extend(start..=start.saturating_add(UNMARKED_LINES.max(context)).min(section.last_line()));
+        }
         let mut covered = 0;
         for (&number, _) in section.lines.iter().filter(|(_, spot)| self.is_warm(spot)) {
             let earliest = start.filter(|&start| start <= number).unwrap_or(1).max(covered);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
-use object::Object;
+use object::{Object, ObjectSegment};
 
 use super::{BinaryError, Fault, Search};
 use crate::profile::{file_name, text};
@@ -28,6 +28,17 @@ impl Image {
         let (holder_path, holder) = detached.as_ref().map_or((path, &bytes), |(path, bytes)| (path, bytes));
         let supplement = supplement(holder_path, holder, search);
         Ok(Self { path: path.into(), bytes, detached: detached.map(|(_, bytes)| bytes), supplement })
+    }
+
+    /// Whether one of its segments, in whole pages, is `length` bytes long and starts at `offset` in the file.
+    pub fn has_segment(&self, offset: u64, length: u64) -> bool {
+        const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
+        let fits = |(start, size): (u64, u64), page: u64| {
+            let end = start.saturating_add(size).checked_next_multiple_of(page);
+            start - start % page == offset && end == offset.checked_add(length)
+        };
+        let Ok(elf) = self.parse() else { return false };
+        elf.segments().any(|segment| PAGE_SIZES.into_iter().any(|page| fits(segment.file_range(), page)))
     }
 
     pub(super) fn fail(&self, fault: Fault) -> BinaryError {

@@ -33,6 +33,13 @@ pub(crate) enum Missing {
 }
 
 impl SourceFile {
+    pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self {
+            path: path.into(),
+            lines: text.trim_start_matches('\u{feff}').lines().map(String::from).collect(),
+        }
+    }
+
     /// Lines count from 1.
     pub fn line(&self, number: u32) -> Option<&str> {
         self.lines.get((number as usize).checked_sub(1)?).map(String::as_str)
@@ -87,8 +94,7 @@ impl SourceFolders {
             real.metadata().ok().filter(|file| file.is_file() && (1..=LARGEST).contains(&file.len()))?.len();
         let mut bytes = Vec::new();
         File::open(&real).ok()?.take(size).read_to_end(&mut bytes).ok()?;
-        let lines = text(&bytes).trim_start_matches('\u{feff}').lines().map(String::from).collect();
         let path = self.current.as_ref().and_then(|current| real.strip_prefix(current).ok()).unwrap_or(&real);
-        Some(SourceFile { path: path.into(), lines })
+        Some(SourceFile::new(path, &text(&bytes)))
     }
 }

@@ -47,11 +47,19 @@ impl<'a> SourceView<'a> {
         for (line, spot) in tally.spots {
             files.entry(&line.file).or_default().insert(line.number, spot);
         }
+        // A minified script has no lines, but its original is still worth showing.
+        if let Some(file) = subject.original_file() {
+            files.entry(file).or_default();
+        }
         let section = |(file, lines): (&str, BTreeMap<u32, Spot>)| {
             // Only lines of the later run need to be in today's file.
             let last =
                 lines.iter().rfind(|(_, spot)| spot.inclusive.now != 0.0).map_or(0, |(&number, _)| number);
-            Section { file: file.into(), source: folders.read(file, last), lines }
+            let source = match subject.study.profile().about.original_sources.get(file) {
+                Some(Some(text)) => Ok(SourceFile::new(file, text)),
+                _ => folders.read(file, last),
+            };
+            Section { file: file.into(), source, lines }
         };
         let mut sections: Vec<Section> = files.into_iter().map(section).collect();
         let weight = |section: &Section| match subject.function.file.as_ref() == Some(&section.file) {
@@ -64,6 +72,14 @@ impl<'a> SourceView<'a> {
 }
 
 impl Subject<'_> {
+    /// The function's file, if a source map led to that.
+    pub fn original_file(&self) -> Option<&str> {
+        self.function
+            .file
+            .as_deref()
+            .filter(|file| self.study.profile().about.original_sources.contains_key(*file))
+    }
+
     /// The line of each site: as recorded, or from the debug information of its binary.
     fn lines(&self, binary: Option<&Path>) -> Result<(Lines, Vec<PathBuf>), AnnotateError> {
         let mut lines: Lines =
@@ -88,7 +104,11 @@ impl Subject<'_> {
                 Err(error) => return Err(error),
             }
         }
-        if lines.is_empty() { Err(self.has_no_lines()) } else { Ok((lines, binaries)) }
+        if lines.is_empty() && self.original_file().is_none() {
+            Err(self.has_no_lines())
+        } else {
+            Ok((lines, binaries))
+        }
     }
 
     fn recorded_line(&self, at: &Recorded) -> Option<SourceLine> {

@@ -6,19 +6,19 @@ use std::ops::Range;
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::{Strings, broken};
+use super::wire::Strings;
+use super::{broken, go_files};
 use crate::input::Fault;
+use crate::input::id_map::IdMap;
 use crate::input::scan::symbol;
 use crate::pprof_schema as schema;
 use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 
 /// Every location's functions, outermost first, each with whether `drop_frames` matches it.
-#[derive(Default)]
 pub(super) struct Locations {
     frames: Vec<(FrameId, bool)>,
-    /// Ids are usually small and dense, but may be anything.
-    dense: Vec<Range<u32>>,
-    sparse: HashMap<u64, Range<u32>>,
+    /// Where in `frames` each location's are.
+    ranges: IdMap<Range<u32>>,
     /// For each site in `frames`, the one that stands for it where its location is the leaf.
     pub sampled: HashMap<FrameId, FrameId>,
 }
@@ -38,7 +38,12 @@ impl Locations {
             pattern.as_ref().is_some_and(|pattern| pattern.is_match(without_arguments(name)))
         };
 
-        let mut locations = Self { dense: vec![0..0; profile.location.len() + 1], ..Self::default() };
+        let mut locations = Self {
+            frames: Vec::new(),
+            ranges: IdMap::new(profile.location.len()),
+            sampled: HashMap::default(),
+        };
+        let own_files = go_files::own_files(profile);
         let mut interned: HashMap<(u64, u64, bool), (FrameId, bool)> = HashMap::default();
         for location in &profile.location {
             let mapping = mappings.get(&location.mapping_id);
@@ -50,12 +55,13 @@ impl Locations {
             });
             for (depth, line) in location.line.iter().rev().enumerate() {
                 let key = (line.function_id, location.mapping_id, depth > 0);
+                let missing = || broken(format_args!("function {} is missing", line.function_id));
+                let record = functions.get(&line.function_id).ok_or_else(missing)?;
+                let own_file = || own_files.get(&record.name).copied().unwrap_or(record.filename);
                 if let Entry::Vacant(vacancy) = interned.entry(key) {
-                    let missing = || broken(format_args!("function {} is missing", line.function_id));
-                    let record = functions.get(&line.function_id).ok_or_else(missing)?;
                     let name =
                         strings.get(if record.name == 0 { record.system_name } else { record.name })?;
-                    let mut function = symbol(name).in_file(strings.get(record.filename)?).in_module(module);
+                    let mut function = symbol(name).in_file(strings.get(own_file())?).in_module(module);
                     function.line = u32::try_from(record.start_line).ok().filter(|&line| line > 0);
                     let kind = if key.2 { FrameKind::Inlined } else { FrameKind::Plain };
                     let drops = matches(&dropped, &function.name) && !matches(&kept, &function.name);
@@ -70,8 +76,10 @@ impl Locations {
                     } else {
                         Space::Unknown
                     };
+                    let file = (own_file() != record.filename).then_some(text(strings.get(record.filename)?));
                     let [calling, sampled] = [Role::Within, Role::Sampled].map(|role| {
                         let site = Site {
+                            file: file.clone(),
                             line: Site::line_number(line.line),
                             address: (location.address > 0).then_some(Address {
                                 value: offset,
@@ -93,22 +101,14 @@ impl Locations {
                     .frames
                     .push((builder.frame(Function::named(format!("{offset:#x}")).in_module(module)), false));
             }
-            let frames = start..locations.frames.len() as u32;
-            match locations.dense.get_mut(location.id as usize) {
-                Some(slot) => *slot = frames,
-                None => _ = locations.sparse.insert(location.id, frames),
-            }
+            locations.ranges.insert(location.id, start..locations.frames.len() as u32);
         }
         Ok(locations)
     }
 
     #[inline]
     pub fn get(&self, id: u64) -> Option<&[(FrameId, bool)]> {
-        let frames = self
-            .dense
-            .get(id as usize)
-            .or_else(|| self.sparse.get(&id))
-            .filter(|frames| !frames.is_empty())?;
+        let frames = self.ranges.get(id)?;
         Some(&self.frames[frames.start as usize..frames.end as usize])
     }
 }
