@@ -93,6 +93,16 @@ fn sections_shift_their_maps() {
 }
 
 #[test]
+fn the_code_that_a_bundler_adds_stays_in_the_bundle() {
+    let scratch = Scratch::new();
+    scratch.write("app.js", format!("{SCRIPT};{SCRIPT}"));
+    // The first segment is at column 16.
+    scratch.write("app.js.map", map().to_string().replace("AAEA", "gBAEA"));
+    let run = scratch.write("run.cpuprofile", profile(URL));
+    assert_eq!(found(&[&run], ""), (format!("a {URL}:1"), String::new()));
+}
+
+#[test]
 fn without_the_script_names_are_found_by_their_width() {
     let scratch = Scratch::new();
     let profile = scratch.write("search.cpuprofile", content("source-map/search.cpuprofile"));

@@ -129,9 +129,8 @@ impl SourceMap {
         &self.segments[..self.segments.partition_point(|segment| segment.generated <= position)]
     }
 
-    /// The segment that holds `position`, or the first on its line if it lies before that.
+    /// The segment that holds `position`.
     pub fn at(&self, position: Position) -> Option<&Segment> {
-        let before = self.up_to(position).last().filter(|segment| segment.generated.line == position.line);
-        before.or(self.line(position.line).first())
+        self.up_to(position).last().filter(|segment| segment.generated.line == position.line)
     }
 }

@@ -71,16 +71,21 @@ impl MappedScript {
         let segment = map.at(function.position)?;
         let source = segment.source? as usize;
         let origin = if map.sources[source].is_library { Origin::Library } else { Origin::Unknown };
+        // One segment may hold several functions, and those without a name have only their columns to differ by.
+        let within = if name.is_empty() { function.position.column - segment.generated.column } else { 0 };
         Some(Function {
             line: segment.original.line.checked_add(1),
-            column: segment.original.column.checked_add(1),
+            column: segment.original.column.saturating_add(within).checked_add(1),
             ..Function::named(name).in_file(&self.paths[source]).with_origin(origin)
         })
     }
 
     /// The file, and the line from 1, for a place in the script. A minified line says nothing without a column.
     pub fn original_line(&self, line: u32, column: Option<u32>) -> Option<(String, u32)> {
-        let segment = self.file.map.at(Position { line, column: column.unwrap_or(0) })?;
+        let segment = match column {
+            Some(column) => self.file.map.at(Position { line, column })?,
+            None => self.file.map.line(line).iter().find(|segment| segment.source.is_some())?,
+        };
         let is_near = |other: &Segment| {
             other.source == segment.source
                 && other.original.line.abs_diff(segment.original.line) <= MAX_JOINED_LINES
