@@ -11,8 +11,10 @@ use super::elf::{Binary, BinaryError, Frame, Image, Search};
 use crate::input::in_parallel;
 use crate::profile::{Function, file_name};
 
-/// Threads that share a binary each index its debug information, which pays only for this many addresses.
-const LEAST_SHARE: usize = 2000;
+/// Threads that share a binary may both read some of its units, which pays only for this many addresses.
+const LEAST_SHARE: usize = 500;
+/// No symbol holds this address.
+const NOWHERE: u64 = u64::MAX;
 /// How many missing binaries the warning names.
 const MOST_NAMED: usize = 3;
 
@@ -94,14 +96,18 @@ impl Symbolizer {
             let count = (of_module.len() / LEAST_SHARE).clamp(1, threads.max(1));
             shares.extend(of_module.chunks(of_module.len().div_ceil(count)));
         }
-        shares.sort_by_key(|share| std::cmp::Reverse(share.len()));
+        // Unpacking a distribution's debug file takes longest, and only one thread can do it.
+        let is_detached =
+            |share: &[usize]| self.image(addresses[share[0]].0).is_some_and(Image::has_debug_file);
+        shares.sort_by_key(|share| std::cmp::Reverse((is_detached(share), share.len())));
 
         let binaries: Vec<OnceLock<Option<Binary>>> = self.modules.iter().map(|_| OnceLock::new()).collect();
         let frames_of = |share: &[usize]| {
             let module = addresses[share[0]].0;
             let parse = || Binary::new(self.image(module)?).ok();
             let Some(binary) = binaries[module.index()].get_or_init(parse) else { return Vec::new() };
-            let linked: Vec<_> = share.iter().map(|&index| linked(binary, addresses[index].1)).collect();
+            let linked: Vec<_> =
+                share.iter().map(|&index| linked(binary, addresses[index].1).unwrap_or(NOWHERE)).collect();
             binary.frames(self.recorded(module).0, &linked, self.wants_lines)
         };
         let next = AtomicUsize::new(0);

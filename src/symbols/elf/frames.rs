@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::debug::Scope;
-use super::{Binary, SourceLine};
+use super::dwarf::Scope;
+use super::{Binary, SourceLine, Symbol};
 use crate::profile::{Function, text};
 use crate::symbols::demangled;
 
@@ -20,51 +20,63 @@ pub(crate) struct Frame {
     pub line: Option<SourceLine>,
 }
 
-impl Binary<'_> {
+/// A signal handler returns to the first instruction of these, so the byte before it stands for them.
+const SIGNAL_RETURNS: [&[u8]; 2] = [b"__restore_rt", b"__kernel_rt_sigreturn"];
+
+impl<'a> Binary<'a> {
     /// The frames at each linked address, outermost first. There are none where no function is known.
-    pub fn frames(&self, module: &str, addresses: &[Option<u64>], wants_lines: bool) -> Vec<Vec<Frame>> {
+    pub fn frames(&self, module: &str, addresses: &[u64], wants_lines: bool) -> Vec<Vec<Frame>> {
         let new_function = |name: String, file: Option<&str>| {
             Arc::new(Function::named(name).in_file(file.unwrap_or_default()).in_module(module))
         };
+        let symbols: Vec<_> = addresses.iter().map(|&address| self.function_at(address)).collect();
+        // A function's file is that of its first instruction, so that it stays one where debug information has
+        // gaps. What has no symbol, such as a stub, has no debug information either.
+        let named =
+            addresses.iter().zip(&symbols).filter_map(|(&at, symbol)| Some([at, (*symbol)?.range.start]));
+        let scopes = self.scopes(named.collect::<Vec<_>>().as_flattened(), wants_lines);
+        let mut scopes = scopes.as_chunks().0.iter();
         #[cfg(feature = "disassembly")]
-        let stubs = super::code::Names::new(self);
-        self.with_scopes(|scopes| {
-            let mut by_symbol: HashMap<u64, Arc<Function>> = HashMap::default();
-            let mut by_scope: HashMap<_, Arc<Function>> = HashMap::default();
-            let mut frames_at = |address: u64| {
-                let mut inlined = scopes.at(address);
-                let outermost = inlined.pop();
-                let mut function_of = |scope: &Scope<'_>, raw_name| {
-                    let create = || new_function(demangled(text(raw_name)), scope.declared_in.as_deref());
-                    by_scope.entry((raw_name, scope.declared_in.clone())).or_insert_with(create).clone()
-                };
-                // The symbol's name is the one that perf shows. Its file is that of its first instruction, so
-                // that it stays one function where debug information has gaps.
-                let function = match (self.symbols_at(address).next(), &outermost) {
-                    (Some(symbol), _) => {
-                        let create = || {
-                            let file =
-                                scopes.at(symbol.range.start).pop().and_then(|first| first.declared_in);
-                            new_function(symbol.name(), file.as_deref())
-                        };
-                        by_symbol.entry(symbol.range.start).or_insert_with(create).clone()
-                    }
-                    (None, Some(scope)) if !scope.raw_name.is_empty() => function_of(scope, scope.raw_name),
-                    #[cfg(feature = "disassembly")]
-                    (None, _) => new_function(stubs.stub_around(address)?, None),
-                    #[cfg(not(feature = "disassembly"))]
-                    (None, _) => return None,
-                };
-                let line_of = |scope: &Scope| if wants_lines { scope.line() } else { None };
-                let line = outermost.as_ref().and_then(line_of);
-                let mut frames = vec![Frame { function, is_inlined: false, line }];
-                for scope in inlined.iter().rev().filter(|scope| !scope.raw_name.is_empty()) {
-                    let function = function_of(scope, scope.raw_name);
-                    frames.push(Frame { function, is_inlined: true, line: line_of(scope) });
-                }
-                Some(frames)
+        let stub_around = {
+            let names = super::code::Names::new(self);
+            move |address| names.stub_around(address)
+        };
+        #[cfg(not(feature = "disassembly"))]
+        let stub_around = |_: u64| None;
+
+        let (mut by_symbol, mut by_scope) = (HashMap::default(), HashMap::default());
+        let mut frames_at = |address: u64, symbol: Option<&Symbol>| {
+            let Some(symbol) = symbol else {
+                let function = new_function(stub_around(address)?, None);
+                return Some(vec![Frame { function, is_inlined: false, line: None }]);
             };
-            addresses.iter().map(|address| address.and_then(&mut frames_at).unwrap_or_default()).collect()
-        })
+            let [here, at_start]: &[Vec<Scope>; 2] = scopes.next()?;
+            // The symbol's name is the one that perf shows.
+            let create =
+                || new_function(symbol.name(), at_start.first().and_then(|own| own.declared_in.as_deref()));
+            let function = Arc::clone(by_symbol.entry(symbol.range.start).or_insert_with(create));
+            let line = here.first().and_then(|own| own.line.clone());
+            let mut frames = vec![Frame { function, is_inlined: false, line }];
+            for Scope { raw_name, declared_in, line } in
+                here.iter().skip(1).filter(|scope| !scope.raw_name.is_empty())
+            {
+                let create = || new_function(demangled(text(raw_name)), declared_in.as_deref());
+                let function =
+                    Arc::clone(by_scope.entry((*raw_name, declared_in.clone())).or_insert_with(create));
+                frames.push(Frame { function, is_inlined: true, line: line.clone() });
+            }
+            Some(frames)
+        };
+        addresses
+            .iter()
+            .zip(&symbols)
+            .map(|(&address, &symbol)| frames_at(address, symbol).unwrap_or_default())
+            .collect()
+    }
+
+    fn function_at(&self, address: u64) -> Option<&Symbol<'a>> {
+        let next =
+            || self.symbols_at(address.checked_add(1)?).find(|next| SIGNAL_RETURNS.contains(&next.raw_name));
+        self.symbols_at(address).next().or_else(next)
     }
 }

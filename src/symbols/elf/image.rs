@@ -41,6 +41,10 @@ impl Image {
         elf.segments().any(|segment| PAGE_SIZES.into_iter().any(|page| fits(segment.file_range(), page)))
     }
 
+    pub fn has_debug_file(&self) -> bool {
+        self.detached.is_some()
+    }
+
     pub(super) fn fail(&self, fault: Fault) -> BinaryError {
         BinaryError { path: self.path.clone(), fault }
     }

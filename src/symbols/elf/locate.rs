@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::debug::{Scope, Scopes};
+use super::dwarf::Scope;
 use super::name::Name;
 use super::{Binary, BinaryError, Fault, SourceLine, Symbol};
 use crate::profile::{Address, Role, Space};
@@ -37,20 +37,15 @@ impl<'a> Binary<'a> {
             addresses.iter().map(|at| self.guesses(at, &name, namesakes)).collect();
         let needs_scopes =
             wants_lines || guesses.iter().any(|guesses| guesses.iter().all(|guess| guess.is_inlined));
-        let choose = |mut scopes: Option<&mut Scopes>| {
-            let mut located = Vec::new();
-            for (address, guesses) in addresses.iter().zip(guesses) {
-                let confirm = |guess: Located<'a>| {
-                    let scopes = scopes.as_mut().map(|scopes| scopes.at(guess.address));
-                    confirm(guess, &name, &scopes.unwrap_or_default())
-                };
-                let best = guesses.into_iter().filter_map(confirm).min_by_key(|found| found.is_inlined);
-                located.push(best.ok_or_else(|| self.misses(function, address, namesakes()))?);
-            }
-            Ok(located)
-        };
-        let located =
-            if needs_scopes { self.with_scopes(|scopes| choose(Some(scopes))) } else { choose(None) }?;
+        let asked: Vec<u64> = guesses.iter().flatten().map(|guess| guess.address).collect();
+        let mut scopes = if needs_scopes { self.scopes(&asked, true) } else { Vec::new() }.into_iter();
+
+        let mut located = Vec::new();
+        for (address, guesses) in addresses.iter().zip(guesses) {
+            let confirm = |guess| confirm(guess, &name, &scopes.next().unwrap_or_default());
+            let best = guesses.into_iter().filter_map(confirm).min_by_key(|found| found.is_inlined);
+            located.push(best.ok_or_else(|| self.misses(function, address, namesakes()))?);
+        }
         #[cfg(feature = "disassembly")]
         self.check_instructions(addresses, &located)?;
         Ok(located)
@@ -122,9 +117,9 @@ fn unloaded(at: &Address, symbols: &[&Symbol]) -> Option<u64> {
 /// Adds the line, and drops a guess of inlining that the debug information does not bear out.
 fn confirm<'a>(guess: Located<'a>, name: &Name, scopes: &[Scope]) -> Option<Located<'a>> {
     let depth = match guess.is_inlined {
-        true => scopes.iter().rev().position(|scope| name.is_spelt(scope.raw_name))?,
+        true => scopes.iter().position(|scope| name.is_spelt(scope.raw_name))?,
         false => 0,
     };
-    let line = scopes.iter().rev().nth(depth).and_then(Scope::line);
+    let line = scopes.get(depth).and_then(|scope| scope.line.clone());
     Some(Located { is_inlined: depth > 0, line, ..guess })
 }

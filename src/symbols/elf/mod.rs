@@ -4,8 +4,7 @@
 
 #[cfg(feature = "disassembly")]
 pub(crate) mod code;
-mod debug;
-mod declared;
+mod dwarf;
 mod frames;
 mod image;
 mod locate;
@@ -21,7 +20,7 @@ use std::sync::OnceLock;
 
 use object::{Object, ObjectSegment};
 
-pub(crate) use debug::SourceLine;
+pub(crate) use dwarf::SourceLine;
 pub(crate) use frames::Frame;
 pub(crate) use image::{Image, to_hexadecimal};
 pub(crate) use locate::Located;
@@ -61,7 +60,7 @@ pub(crate) struct Binary<'a> {
     /// Functions and variables, by address.
     symbols: Vec<Symbol<'a>>,
     /// Its own, and those of the supplement.
-    debug_sections: OnceLock<(debug::Sections<'a>, Option<debug::Sections<'a>>)>,
+    debug_sections: OnceLock<(dwarf::Sections<'a>, Option<dwarf::Sections<'a>>)>,
 }
 
 impl<'a> Binary<'a> {

@@ -43,7 +43,6 @@ pub(super) fn symbols<'a: 'f, 'f>(files: impl Iterator<Item = &'f object::File<'
                 && section.kind() == object::SectionKind::Text
                 && raw_name[0] != b'$';
             let end = match (if is_label { SymbolKind::Text } else { symbol.kind() }, symbol.size()) {
-                (SymbolKind::Text, 0) if is_label && !symbol.is_global() => continue,
                 (SymbolKind::Text, 0) => section.address().saturating_add(section.size()),
                 (SymbolKind::Text | SymbolKind::Data, size @ 1..) => symbol.address().saturating_add(size),
                 _ => continue,
@@ -61,6 +60,14 @@ pub(super) fn symbols<'a: 'f, 'f>(files: impl Iterator<Item = &'f object::File<'
     }
     found.sort_unstable_by(|(a, a_fitness), (b, b_fitness)| {
         (a.range.start, a_fitness).cmp(&(b.range.start, b_fitness))
+    });
+    // A label within a function does not end it.
+    let mut covered = 0..0;
+    found.retain(|(symbol, fitness)| {
+        if fitness.is_sized {
+            covered = symbol.range.clone();
+        }
+        fitness.is_sized || !covered.contains(&symbol.range.start)
     });
     // Assembly often gives no size. Such a function lasts until the next symbol.
     let (mut start, mut next_start) = (u64::MAX, u64::MAX);

@@ -14,7 +14,7 @@ fn fixture(name: &str) -> Vec<u8> {
 /// Uses everything that annotating does, and gives where the address lies.
 fn examine(image: &Image, value: u64) -> Result<(u64, Range<u64>), BinaryError> {
     let binary = Binary::new(image)?;
-    binary.frames("search", &[Some(value), Some(value + 40)], true);
+    binary.frames("search", &[value, value + 40], true);
     let address = Address { value, space: Space::Unknown, offset: None, role: Role::Sampled };
     let found = binary.locate("count_matches", &[address], true)?.remove(0);
     #[cfg(feature = "disassembly")]

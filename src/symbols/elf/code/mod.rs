@@ -92,7 +92,8 @@ impl Binary<'_> {
 
     /// The line that each instruction was compiled from, inlined or not.
     pub fn lines(&self, code: &[Instruction]) -> Vec<Option<SourceLine>> {
-        self.with_scopes(|scopes| code.iter().map(|step| scopes.at(step.address).first()?.line()).collect())
+        let addresses: Vec<u64> = code.iter().map(|instruction| instruction.address).collect();
+        self.scopes(&addresses, true).into_iter().map(|mut scopes| scopes.pop()?.line).collect()
     }
 
     /// Fails where samples fall inside instructions, or calls return to where there is no call.

@@ -2,7 +2,7 @@
 
 mod tables;
 
-use addr2line::gimli::{self, CfaRule, EvaluationResult, RegisterRule, UnwindExpression};
+use gimli::{self, CfaRule, EvaluationResult, RegisterRule, UnwindExpression};
 
 pub(crate) use tables::CallFrames;
 
@@ -97,6 +97,7 @@ impl Rule<'_> {
 }
 
 /// A thread, on its way up a copy of its stack.
+#[derive(Clone)]
 pub(crate) struct Walk<'s> {
     machine: Machine,
     registers: Registers,
@@ -113,17 +114,22 @@ impl<'s> Walk<'s> {
 
     /// Moves to the caller, and gives the address at which that goes on. Without a rule, as in code that was
     /// generated at run time, it follows the frame pointer.
+    #[inline]
     pub fn step(&mut self, rule: Option<&Rule>) -> Result<u64, End> {
-        let caller = match rule {
-            Some(rule) => self.caller_by(rule)?,
-            None => self.caller_by_frame_pointer()?,
-        };
-        let (stack_pointer, returns) = (self.machine.stack_pointer(), self.machine.return_address());
-        let [before, after] = [&self.registers, &caller].map(|at| (at.get(stack_pointer), at.get(returns)));
+        let (stack_pointer, was_at_bottom) = (self.machine.stack_pointer(), self.is_at_bottom());
+        let before = self.registers.get(stack_pointer);
+        match rule {
+            Some(rule) => self.follow(rule)?,
+            None => self.registers = self.caller_by_frame_pointer()?,
+        }
         // Stacks grow down. Only the innermost function may have left the stack pointer alone.
-        let has_risen = after.0 > before.0 || (after.0 == before.0 && self.is_at_bottom());
-        self.registers = caller;
-        match after.1.map(|address| self.machine.without_signature(address)) {
+        let after = self.registers.get(stack_pointer);
+        let has_risen = after > before || (after == before && was_at_bottom);
+        match self
+            .registers
+            .get(self.machine.return_address())
+            .map(|address| self.machine.without_signature(address))
+        {
             Some(0) => Err(End::Root),
             Some(address) if has_risen => Ok(address),
             _ => Err(End::Lost),
@@ -131,20 +137,26 @@ impl<'s> Walk<'s> {
     }
 
     /// Whether none of the stack has been used yet.
+    #[inline]
     pub fn is_at_bottom(&self) -> bool {
         self.registers.get(self.machine.stack_pointer()) == Some(self.bottom)
     }
 
-    fn caller_by(&self, rule: &Rule) -> Result<Registers, End> {
+    #[inline]
+    fn follow(&mut self, rule: &Rule) -> Result<(), End> {
         let frame = match rule.frame_address {
             CfaRule::RegisterAndOffset { register, offset } => {
                 self.register(register)?.wrapping_add_signed(offset)
             }
             CfaRule::Expression(expression) => self.evaluate(rule, expression, None)?,
         };
-        let mut caller = self.registers;
-        caller.set(self.machine.stack_pointer(), Some(frame));
+        // Most rules only read the stack. The others need the callee's registers while the caller's are written.
+        let reads_stack_alone =
+            |(_, how): &(usize, RegisterRule<usize>)| matches!(how, RegisterRule::Offset(_));
+        let saved = (!rule.registers.iter().all(reads_stack_alone)).then(|| Box::new(self.clone()));
+        self.registers.set(self.machine.stack_pointer(), Some(frame));
         for (number, how) in &rule.registers {
+            let callee = saved.as_deref().unwrap_or(self);
             let value = match *how {
                 RegisterRule::Undefined => Err(End::Root),
                 RegisterRule::SameValue => continue,
@@ -152,19 +164,17 @@ impl<'s> Walk<'s> {
                 RegisterRule::Offset(offset) if frame.wrapping_add_signed(offset) < self.bottom => continue,
                 RegisterRule::Offset(offset) => self.read(frame.wrapping_add_signed(offset)),
                 RegisterRule::ValOffset(offset) => Ok(frame.wrapping_add_signed(offset)),
-                RegisterRule::Register(other) => self.register(other),
+                RegisterRule::Register(other) => callee.register(other),
                 RegisterRule::Expression(at) => {
-                    self.evaluate(rule, at, Some(frame)).and_then(|at| self.read(at))
+                    callee.evaluate(rule, at, Some(frame)).and_then(|at| self.read(at))
                 }
-                RegisterRule::ValExpression(value) => self.evaluate(rule, value, Some(frame)),
+                RegisterRule::ValExpression(value) => callee.evaluate(rule, value, Some(frame)),
                 _ => Err(End::Lost),
             };
-            caller.set(
-                *number,
-                if *number == self.machine.return_address() { Some(value?) } else { value.ok() },
-            );
+            let is_needed = *number == self.machine.return_address();
+            self.registers.set(*number, if is_needed { Some(value?) } else { value.ok() });
         }
-        Ok(caller)
+        Ok(())
     }
 
     /// On both machines it points at the caller's frame pointer, with the return address above.

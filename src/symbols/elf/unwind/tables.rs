@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use addr2line::gimli::{
+use gimli::{
     self, BaseAddresses, CieOrFde, DebugFrame, EhFrame, EndianSlice, LittleEndian, UnwindContext,
     UnwindSection,
 };
 use object::{Architecture, Object, ObjectSection};
 
 use super::{REGISTERS, Rule};
-use crate::symbols::elf::{Image, address_of, debug};
+use crate::symbols::elf::{Image, address_of, dwarf};
 
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 
@@ -40,7 +40,7 @@ impl<'a> CallFrames<'a> {
     pub fn rule(&self, offset: u64, scratch: &mut UnwindContext<usize>) -> Option<Rule<'_>> {
         let address = address_of(&self.elf, offset)?;
         let table = self.eh_frame.get_or_init(|| {
-            let section = debug::section(&self.elf, ".eh_frame").unwrap_or_default();
+            let section = dwarf::section(&self.elf, ".eh_frame").unwrap_or_default();
             Table { index: self.index(&self.as_eh_frame(&section)), section }
         });
         if let Some(rule) = self.look_up(table, &self.as_eh_frame(&table.section), address, scratch) {
@@ -48,8 +48,8 @@ impl<'a> CallFrames<'a> {
         }
         let table = self.debug_frame.get_or_init(|| {
             let detached = || object::File::parse(self.image.detached.as_deref()?).ok();
-            let section = debug::section(&self.elf, ".debug_frame")
-                .or_else(|| debug::section(&detached()?, ".debug_frame"))
+            let section = dwarf::section(&self.elf, ".debug_frame")
+                .or_else(|| dwarf::section(&detached()?, ".debug_frame"))
                 .unwrap_or_default();
             Table { index: self.index(&self.as_debug_frame(&section)), section }
         });

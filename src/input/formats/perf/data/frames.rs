@@ -1,13 +1,14 @@
 //! The frames at each location that was sampled. A location is named once, however many stacks hold it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::history::KernelCode;
 use super::stacks::{Code, Location, Recording};
 use crate::input::formats::perf::naming::{self, JIT, UNKNOWN};
+use crate::input::in_parallel;
 use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 use crate::symbols::elf::{Frame, SourceLine};
 use crate::symbols::{KERNEL, KernelSymbols, ModuleId, Position};
@@ -35,10 +36,17 @@ impl Frames {
             Code::File { module, offset } => Some((module, Position::InFile(offset))),
             _ => None,
         });
-        let found = recording.symbolizer.frames(&in_files.collect::<Vec<_>>(), threads);
+        let in_files: Vec<_> = in_files.collect();
         let has_kernel = locations.iter().any(|location| matches!(location.code, Code::Kernel { .. }));
         let find_kernel = || KernelSymbols::find(&recording.history.kernel, &recording.symbolizer.search);
-        let kernel = has_kernel.then(find_kernel).flatten();
+        let kernel = OnceLock::new();
+        // The kernel takes a while to list its symbols, so a second thread waits for that.
+        let mut found = in_parallel(if has_kernel { threads.min(2) } else { 1 }, |number| {
+            let found = (number == 0).then(|| recording.symbolizer.frames(&in_files, threads));
+            kernel.get_or_init(|| has_kernel.then(find_kernel).flatten());
+            found
+        });
+        let (found, kernel) = (found.swap_remove(0).unwrap_or_default(), kernel.into_inner().flatten());
 
         let mut frames = Self { lacks_kernel_names: has_kernel && kernel.is_none(), ..Self::default() };
         let mut found = found.iter();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// A part of a layer's range.
 #[derive(Debug, Clone, Copy)]
@@ -25,11 +26,13 @@ pub(super) struct Overlay<T> {
     layers: Vec<Layer<T>>,
     /// What is on top at the end, by start.
     top: BTreeMap<u64, Piece>,
+    /// The same as a list, which is quicker to search.
+    flat: OnceLock<Vec<Piece>>,
 }
 
 impl<T> Default for Overlay<T> {
     fn default() -> Self {
-        Self { layers: Vec::new(), top: BTreeMap::new() }
+        Self { layers: Vec::new(), top: BTreeMap::new(), flat: OnceLock::new() }
     }
 }
 
@@ -41,6 +44,7 @@ impl<T: PartialEq> Overlay<T> {
         if range.is_empty() || self.piece_at(range.start).is_some_and(is_there) {
             return;
         }
+        self.flat.take();
         self.split_at(range.start);
         self.split_at(range.end);
         let covered = self.top.extract_if(range.clone(), |_, _| true).map(|(_, piece)| piece).collect();
@@ -50,19 +54,21 @@ impl<T: PartialEq> Overlay<T> {
 
     #[inline]
     pub fn get(&self, address: u64, time: u64) -> Option<&T> {
-        let mut layer = &self.layers[self.piece_at(address)?.layer];
-        while layer.time > time {
-            let index = layer.covered.partition_point(|piece| piece.end <= address);
-            layer = &self.layers[layer.covered.get(index).filter(|piece| piece.start <= address)?.layer];
+        let mut pieces = self.flat.get_or_init(|| self.top.values().copied().collect());
+        loop {
+            let index = pieces.partition_point(|piece| piece.end <= address);
+            let layer = &self.layers[pieces.get(index).filter(|piece| piece.start <= address)?.layer];
+            if layer.time <= time {
+                return Some(&layer.value);
+            }
+            pieces = &layer.covered;
         }
-        Some(&layer.value)
     }
 
     pub fn is_empty(&self) -> bool {
         self.layers.is_empty()
     }
 
-    #[inline]
     fn piece_at(&self, address: u64) -> Option<&Piece> {
         self.top.range(..=address).next_back().map(|(_, piece)| piece).filter(|piece| address < piece.end)
     }

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use addr2line::gimli::UnwindContext;
 use foldhash::HashMap;
+use gimli::UnwindContext;
 
 use super::events::Event;
 use super::fields::Fields;
@@ -135,7 +135,10 @@ impl<'r, 'a> Unwinder<'r, 'a> {
         };
         stack.clear();
         self.follow_chain(sample.call_chain, own_marker, sample.tid, moment, stack);
-        let mut shortfall = (stack.len() >= event.max_stack).then_some(Shortfall::ChainLimit);
+        // Without frame pointers, the kernel may follow noise to its limit. That ends in no code.
+        let is_cut =
+            stack.len() >= event.max_stack && stack.last().is_some_and(|last| last.code != Code::Unknown);
+        let mut shortfall = is_cut.then_some(Shortfall::ChainLimit);
         let process_leaf = stack.iter().position(|at| !matches!(at.code, Code::Kernel { .. }));
         if let Some(ip) = sample
             .ip

@@ -6,7 +6,7 @@ use super::frame::Frame;
 use super::header::Header;
 use super::homeless::Evidence;
 use super::site;
-use super::table::{FrameTable, TextId};
+use super::table::{FrameTable, LineId, TextId};
 use crate::input::chunks::Lines;
 use crate::input::formats::perf::metrics::{add_with_samples, metric_of};
 use crate::input::scan::Cache;
@@ -37,6 +37,7 @@ struct Descent {
     bytes: usize,
     lines: usize,
     context: ContextId,
+    line: LineId,
     address: u64,
     module: TextId,
     /// The nearest module at or outside it that is no stand-in.
@@ -193,7 +194,8 @@ impl Parser {
         self.trail.truncate(sample.shared);
         let after_block = sample.block.map_or(0, |(_, after)| after);
         for (depth, line) in sample.frames.iter().enumerate().rev() {
-            let (outer, mut frame) = (self.trail.last().copied(), self.table.parse(line.line));
+            let outer = self.trail.last().copied();
+            let (line_id, mut frame) = self.table.parse(line.line, outer.map(|outer| outer.line));
             let mut real_module = outer.and_then(|outer| outer.real_module);
             frame.is_inlined |= line.is_marked_inlined();
             match outer.filter(|outer| outer.address == frame.address) {
@@ -212,13 +214,14 @@ impl Parser {
                 }
             }
             let mut context = outer.map_or(ContextId::OUTSIDE, |outer| outer.context);
-            for &id in self.table.frames(builder, &frame) {
+            for &id in self.table.frames(builder, line_id, &frame) {
                 context = builder.child(context, id);
             }
             self.trail.push(Descent {
                 bytes: line.from_end.saturating_sub(after_block),
                 lines: outer.map_or(0, |outer| outer.lines) + 1 + usize::from(!line.source.is_empty()),
                 context: builder.enter_site(context, || site::site(&sample.frames, depth)),
+                line: line_id,
                 address: frame.address,
                 module: frame.module,
                 real_module,

@@ -1,9 +1,11 @@
 //! What each frame line stands for. Most lines come many times, and are parsed once.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use indexmap::IndexSet;
 
 use super::frame::Frame;
@@ -28,9 +30,24 @@ pub(super) struct Printed {
     pub is_inlined: bool,
 }
 
+/// A distinct line, by its index.
+pub(super) type LineId = u32;
+
+struct Line {
+    text: Range<usize>,
+    printed: Printed,
+    /// The line that it last called. Trying that first mostly spares hashing.
+    callee: LineId,
+    /// Its frames when it was last in this module and inlined or not, which is all that its callers decide.
+    last_frames: Option<(TextId, bool, Range<u32>)>,
+}
+
 #[derive(Default)]
 pub(super) struct FrameTable {
-    lines: HashMap<Box<[u8]>, Printed>,
+    lines: Vec<Line>,
+    line_text: Vec<u8>,
+    line_ids: HashTable<LineId>,
+    hasher: RandomState,
     texts: IndexSet<Box<[u8]>, RandomState>,
     /// By symbol, module and whether it is inlined.
     ranges: HashMap<(TextId, TextId, bool), Range<u32>>,
@@ -44,16 +61,24 @@ pub(super) struct FrameTable {
 }
 
 impl FrameTable {
+    /// `caller` is the line after it.
     #[inline]
-    pub fn parse(&mut self, line: &[u8]) -> Printed {
-        match self.lines.get(line) {
-            Some(&known) => known,
-            None => self.add_line(line),
+    pub fn parse(&mut self, line: &[u8], caller: Option<LineId>) -> (LineId, Printed) {
+        let is_it = |&id: &LineId| {
+            self.lines.get(id as usize).is_some_and(|known| self.line_text[known.text.clone()] == *line)
+        };
+        let expected = caller.and_then(|caller| self.lines.get(caller as usize)).map(|caller| caller.callee);
+        let id =
+            expected.filter(is_it).or_else(|| self.line_ids.find(self.hasher.hash_one(line), is_it).copied());
+        let id = id.unwrap_or_else(|| self.add_line(line));
+        if let Some(caller) = caller.and_then(|caller| self.lines.get_mut(caller as usize)) {
+            caller.callee = id;
         }
+        (id, self.lines[id as usize].printed)
     }
 
     #[cold]
-    fn add_line(&mut self, line: &[u8]) -> Printed {
+    fn add_line(&mut self, line: &[u8]) -> LineId {
         let frame = Frame::parse(line);
         let (address, symbol, module) =
             (frame.number(), self.intern(frame.symbol), self.intern(frame.module));
@@ -62,11 +87,16 @@ impl FrameTable {
             self.extend(module, start, address);
         }
         if self.lines.len() == MOST_LINES {
-            self.lines.clear();
+            (self.lines, self.line_text, self.line_ids) = Default::default();
         }
         let printed = Printed { address, start, symbol, module, is_inlined: frame.inlined };
-        self.lines.insert(line.into(), printed);
-        printed
+        let (id, text) =
+            (self.lines.len() as LineId, self.line_text.len()..self.line_text.len() + line.len());
+        self.line_text.extend_from_slice(line);
+        self.lines.push(Line { text, printed, callee: 0, last_frames: None });
+        let hash = |&id: &LineId| self.hasher.hash_one(&self.line_text[self.lines[id as usize].text.clone()]);
+        self.line_ids.insert_unique(hash(&id), id, hash);
+        id
     }
 
     fn intern(&mut self, text: &[u8]) -> TextId {
@@ -96,25 +126,35 @@ impl FrameTable {
         self.neighbours.insert((stand_in, real));
     }
 
-    /// The builder's frames for a printed one, outermost first.
+    /// The builder's frames for the line that was just parsed, outermost first.
     #[inline]
-    pub fn frames(&mut self, builder: &mut Builder, printed: &Printed) -> &[FrameId] {
-        let range =
-            self.ranges.entry((printed.symbol, printed.module, printed.is_inlined)).or_insert_with(|| {
-                let [symbol, module] =
-                    [printed.symbol, printed.module].map(|id| text(&self.texts[id as usize]));
-                let first = self.frames.len() as u32;
-                for (function, kind) in naming::functions(&symbol, &module) {
-                    self.frames.push(
-                        builder.frame_of_kind(
-                            function,
-                            if printed.is_inlined { FrameKind::Inlined } else { kind },
-                        ),
-                    );
-                }
-                first..self.frames.len() as u32
-            });
+    pub fn frames(&mut self, builder: &mut Builder, line: LineId, printed: &Printed) -> &[FrameId] {
+        let range = match self.lines[line as usize].last_frames.clone() {
+            Some((module, is_inlined, range))
+                if (module, is_inlined) == (printed.module, printed.is_inlined) =>
+            {
+                range
+            }
+            _ => self.look_up_frames(builder, line, printed),
+        };
         &self.frames[range.start as usize..range.end as usize]
+    }
+
+    #[cold]
+    fn look_up_frames(&mut self, builder: &mut Builder, line: LineId, printed: &Printed) -> Range<u32> {
+        let &Printed { symbol, module, is_inlined, .. } = printed;
+        let range = self.ranges.entry((symbol, module, is_inlined)).or_insert_with(|| {
+            let [symbol, module] = [symbol, module].map(|id| text(&self.texts[id as usize]));
+            let first = self.frames.len() as u32;
+            for (function, kind) in naming::functions(&symbol, &module) {
+                self.frames.push(
+                    builder.frame_of_kind(function, if is_inlined { FrameKind::Inlined } else { kind }),
+                );
+            }
+            first..self.frames.len() as u32
+        });
+        self.lines[line as usize].last_frames = Some((module, is_inlined, range.clone()));
+        range.clone()
     }
 
     pub fn into_evidence(self) -> Evidence {
