@@ -61,10 +61,29 @@ struct Interruption {
     is_over: Arc<AtomicBool>,
 }
 
+/// The signals that would end the process. One that it was started to ignore, as under `nohup`, stays ignored.
+#[cfg(unix)]
+fn ending_signals() -> impl Iterator<Item = i32> {
+    let is_ignored = |&signal: &i32| {
+        // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills that in.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
+        }
+    };
+    TERM_SIGNALS.iter().copied().chain([libc::SIGHUP]).filter(move |signal| !is_ignored(signal))
+}
+
+#[cfg(not(unix))]
+fn ending_signals() -> impl Iterator<Item = i32> {
+    TERM_SIGNALS.iter().copied()
+}
+
 impl Interruption {
     fn defer() -> io::Result<Self> {
         let interruption = Self { signal: Arc::default(), is_over: Arc::default() };
-        for &signal in TERM_SIGNALS {
+        for signal in ending_signals() {
             flag::register_conditional_default(signal, Arc::clone(&interruption.is_over))?;
             flag::register_usize(signal, Arc::clone(&interruption.signal), signal as usize)?;
         }

@@ -1,5 +1,7 @@
 //! Where a result goes, and in which format.
 
+pub(super) mod browser;
+
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -161,11 +163,7 @@ impl Output {
         };
         if self.open {
             let written = std::path::absolute(&written).unwrap_or(written);
-            let opened = match std::env::var("BROWSER").ok().filter(|browser| !browser.is_empty()) {
-                Some(browser) => open::with_detached(&written, browser),
-                None => open::that(&written),
-            };
-            opened.map_err(|error| {
+            browser::open(written.as_os_str()).map_err(|error| {
                 Error::Other(format!("wrote {}, but no browser would open it: {error}", written.display()))
             })?;
         }
