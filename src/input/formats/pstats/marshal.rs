@@ -20,18 +20,19 @@ pub(super) enum Value<'a> {
     Dict(Rc<[Value<'a>]>),
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Value<'_>, Fault> {
-    Parser { input: Cursor::new(bytes), remembered: Vec::new(), interned: Vec::new() }.value()
+/// Reads one dump. Its references count from its own start.
+pub(super) fn parse<'a>(input: &mut Cursor<'a>) -> Result<Value<'a>, Fault> {
+    Parser { input, remembered: Vec::new(), interned: Vec::new() }.value()
 }
 
-struct Parser<'a> {
-    input: Cursor<'a>,
+struct Parser<'a, 'c> {
+    input: &'c mut Cursor<'a>,
     remembered: Vec<Value<'a>>,
     /// Python 2's strings.
     interned: Vec<Value<'a>>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     fn integer(&mut self) -> Result<i32, Fault> {
         self.input.array().map(i32::from_le_bytes)
     }

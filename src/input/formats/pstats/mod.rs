@@ -1,17 +1,40 @@
-//! Python's pstats files, from `cProfile` and `profile`.
+//! Python's pstats files, from `cProfile`, `profile` and the sampler of Python 3.15.
 
 mod marshal;
+mod sampled;
+mod traced;
 
 use marshal::Value;
 
 use crate::input::Fault;
+use crate::input::binary::Cursor;
 use crate::input::detect::Head;
 use crate::input::source::Source;
-use crate::profile::{Builder, ContextId, Function, Metric};
+use crate::profile::{Builder, Function};
 
 /// A dict whose first key is a tuple of three.
 pub(super) fn sniff(head: &Head) -> bool {
     matches!(head.bytes, [0xfb | b'{', b')' | 0xa9 | b'(' | 0xa8, 3, ..])
+}
+
+/// Each dump in the file is a run.
+pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
+    let bytes = source.bytes()?;
+    let mut input = Cursor::new(&bytes);
+    while !input.rest().trim_ascii_start().is_empty() {
+        let Value::Dict(items) = marshal::parse(&mut input)? else { return Err(misshapen()) };
+        let (marks, pairs): (Vec<_>, Vec<_>) =
+            items.as_chunks().0.iter().partition(|[key, _]| marks_samples(key));
+        let entries: Vec<Entry> = pairs.into_iter().map(Entry::new).collect::<Result<_, _>>()?;
+        let run =
+            if marks.is_empty() { traced::build(source, &entries) } else { sampled::build(source, &entries) };
+        (source.emit)(run?)?;
+    }
+    Ok(source.builder([]))
+}
+
+fn marks_samples(key: &Value) -> bool {
+    matches!(key, Value::Tuple(parts) if matches!(parts[..], [Value::Text(b"__sampled__")]))
 }
 
 fn misshapen() -> Fault {
@@ -22,62 +45,43 @@ fn nanoseconds(seconds: f64) -> f64 {
     (seconds * 1e9).round()
 }
 
+/// Times are in seconds.
+struct Entry<'v, 'a> {
+    key: &'v Value<'a>,
+    /// The sampler has its own samples and all its samples in place of these two.
+    primitive_calls: f64,
+    calls: f64,
+    own: f64,
+    cumulative: f64,
+    /// Each caller's key, and what is known of its calls.
+    callers: &'v [[Value<'a>; 2]],
+}
+
+impl<'v, 'a> Entry<'v, 'a> {
+    fn new([key, stats]: &'v [Value<'a>; 2]) -> Result<Self, Fault> {
+        use Value::{Dict, Number, Tuple};
+        let Tuple(stats) = stats else { return Err(misshapen()) };
+        let [Number(primitive_calls), Number(calls), Number(own), Number(cumulative), Dict(ref callers)] =
+            stats[..]
+        else {
+            return Err(misshapen());
+        };
+        Ok(Self { key, primitive_calls, calls, own, cumulative, callers: callers.as_chunks().0 })
+    }
+}
+
 // ("lib/json/decoder.py", 332, "decode")
-fn context(builder: &mut Builder, key: &Value) -> Result<ContextId, Fault> {
+fn function(key: &Value) -> Result<Function, Fault> {
     let Value::Tuple(parts) = key else { return Err(misshapen()) };
-    let [Value::Text(file) | Value::Bytes(file), Value::Number(line), Value::Text(name) | Value::Bytes(name)] =
+    let [Value::Text(file) | Value::Bytes(file), ref line, Value::Text(name) | Value::Bytes(name)] =
         parts[..]
     else {
         return Err(misshapen());
     };
+    let line = match *line {
+        Value::Number(line) if line > 0.0 => Some(line as u32),
+        _ => None,
+    };
     let file = if file == b"~" { b"" } else { file };
-    let function = builder.frame(Function {
-        line: (line > 0.0).then_some(line as u32),
-        ..Function::named(name).in_file(file).built_in_unless_in_file()
-    });
-    Ok(builder.shared(function, 0))
-}
-
-pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
-    use Value::{Dict, Number, Tuple};
-    let bytes = source.bytes()?;
-    let Dict(entries) = marshal::parse(&bytes)? else { return Err(misshapen()) };
-    let mut builder = source.builder([Metric::wall()]);
-    for [key, stats] in entries.as_chunks().0 {
-        let Tuple(stats) = stats else { return Err(misshapen()) };
-        let [_, Number(calls), Number(own), Number(cumulative), Dict(ref callers)] = stats[..] else {
-            return Err(misshapen());
-        };
-        let callee = context(&mut builder, key)?;
-        builder.add(callee, 0, nanoseconds(own));
-        builder.add_outermost(callee, 0, nanoseconds(cumulative));
-
-        let (mut calls_left, mut time_left) = (calls, cumulative);
-        for [caller, edge] in callers.as_chunks().0 {
-            let caller = context(&mut builder, caller)?;
-            let link = builder.link(caller, callee);
-            let (count, time) = match *edge {
-                // Here all calls come first, where a function's own entry has them second.
-                Tuple(ref edge) if let [Number(count), _, _, Number(time)] = edge[..] => (count, time),
-                // `profile` only counts.
-                Number(count) => {
-                    if count < calls {
-                        builder.mark_estimated(link);
-                    }
-                    (count, cumulative * count / calls.max(count).max(1.0))
-                }
-                _ => return Err(misshapen()),
-            };
-            builder.add_link_calls(link, count);
-            builder.add_flow(link, 0, nanoseconds(time));
-            calls_left -= count;
-            time_left -= if caller == callee { 0.0 } else { time };
-        }
-        if calls_left > 0.0 || callers.is_empty() {
-            let entry = builder.link(ContextId::OUTSIDE, callee);
-            builder.add_link_calls(entry, calls_left.max(0.0));
-            builder.add_flow(entry, 0, nanoseconds(time_left.max(0.0)));
-        }
-    }
-    Ok(builder)
+    Ok(Function { line, ..Function::named(name).in_file(file).built_in_unless_in_file() })
 }

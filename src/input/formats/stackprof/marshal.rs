@@ -13,6 +13,7 @@ pub(super) const SIGNATURE: &[u8] = b"\x04\x08{";
 /// Links repeat earlier strings, but no real dump grows by nearly this much.
 const MAX_GROWTH: usize = 64;
 
+/// One JSON document for each dump in `bytes`.
 pub(super) fn to_json(bytes: &[u8]) -> Result<String, Fault> {
     let mut writer = Writer {
         input: Cursor::new(bytes),
@@ -21,8 +22,16 @@ pub(super) fn to_json(bytes: &[u8]) -> Result<String, Fault> {
         objects: Vec::new(),
         limit: MAX_GROWTH * bytes.len(),
     };
-    writer.input.take(2)?;
-    writer.value()?;
+    while !writer.input.rest().trim_ascii_start().is_empty() {
+        if !writer.input.rest().starts_with(SIGNATURE) {
+            return Err(writer.input.fault("something other than a dump starts"));
+        }
+        // A dump's links count from its own start.
+        writer.symbols.clear();
+        writer.objects.clear();
+        writer.input.take(2)?;
+        writer.value()?;
+    }
     Ok(writer.json)
 }
 

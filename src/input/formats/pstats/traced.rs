@@ -1,0 +1,77 @@
+//! What `cProfile` and `profile` write: an entry for each function, with its calls.
+
+use super::marshal::Value;
+use super::{Entry, function, misshapen, nanoseconds};
+use crate::input::Fault;
+use crate::input::source::Source;
+use crate::profile::{Builder, ContextId, Metric};
+
+/// Functions that share a line overwrite each other's entry, so a sound file may lack a little of its time.
+const PLAUSIBLE_EXCESS: f64 = 1.1;
+
+fn context(builder: &mut Builder, key: &Value) -> Result<ContextId, Fault> {
+    let frame = builder.frame(function(key)?);
+    Ok(builder.shared(frame, 0))
+}
+
+/// An edge's calls and, from cProfile, their time. Here all calls come first, where an entry has them second.
+fn calls_and_time(edge: &Value) -> Result<(f64, Option<f64>), Fault> {
+    match *edge {
+        Value::Tuple(ref edge) if let [Value::Number(calls), _, _, Value::Number(time)] = edge[..] => {
+            Ok((calls, Some(time)))
+        }
+        Value::Number(calls) => Ok((calls, None)),
+        _ => Err(misshapen()),
+    }
+}
+
+/// Since Python 3.12, cProfile follows all threads on one stack, so a function may return to a caller in another.
+fn mixes_threads(entries: &[Entry]) -> bool {
+    let mut edges = entries.iter().flat_map(|entry| entry.callers);
+    edges.any(|[_, edge]| matches!(calls_and_time(edge), Ok((0.0, Some(_)))))
+}
+
+pub(super) fn build(source: &Source, entries: &[Entry]) -> Result<Builder, Fault> {
+    let mut builder = source.builder([Metric::wall()]);
+    let total: f64 = entries.iter().map(|entry| entry.own).sum();
+    let is_mixed = mixes_threads(entries);
+    if is_mixed {
+        builder.warn(
+            "cProfile has mixed up threads, as it does since Python 3.12, so only self costs are sure; \
+             record a program that has threads with py-spy",
+        );
+    } else if entries.iter().any(|entry| entry.cumulative > PLAUSIBLE_EXCESS * total) {
+        builder.warn(
+            "a function took longer than all functions together, so some costs are missing or misplaced",
+        );
+    }
+    for entry in entries {
+        let callee = context(&mut builder, entry.key)?;
+        builder.add(callee, 0, nanoseconds(entry.own));
+        builder.add_outermost(callee, 0, nanoseconds(entry.cumulative));
+
+        let (mut calls_left, mut time_left) = (entry.calls, entry.cumulative);
+        for [caller, edge] in entry.callers {
+            let caller = context(&mut builder, caller)?;
+            let link = builder.link(caller, callee);
+            let (calls, time) = calls_and_time(edge)?;
+            if is_mixed || (time.is_none() && calls < entry.calls) {
+                builder.mark_estimated(link);
+            }
+            let time = time.unwrap_or(entry.cumulative * calls / entry.calls.max(calls).max(1.0));
+            builder.add_link_calls(link, calls);
+            builder.add_flow(link, 0, nanoseconds(time));
+            calls_left -= calls;
+            time_left -= if caller == callee { 0.0 } else { time };
+        }
+        if calls_left > 0.0 || entry.callers.is_empty() {
+            let link = builder.link(ContextId::OUTSIDE, callee);
+            if is_mixed {
+                builder.mark_estimated(link);
+            }
+            builder.add_link_calls(link, calls_left.max(0.0));
+            builder.add_flow(link, 0, nanoseconds(time_left.max(0.0)));
+        }
+    }
+    Ok(builder)
+}
