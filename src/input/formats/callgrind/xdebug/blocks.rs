@@ -12,6 +12,15 @@ use crate::input::scan::{decimal, first_word, integer};
 /// Time and memory.
 pub(super) const COSTS: usize = 2;
 
+/// What a call line says.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Call {
+    pub callee: NameKey,
+    pub line: u64,
+    /// Inclusive.
+    pub costs: [i64; COSTS],
+}
+
 /// A name's number in the file or, where names are not numbered, its hash.
 pub(super) type NameKey = u64;
 
@@ -24,8 +33,8 @@ pub(super) struct Piece {
     pub has_summary: bool,
 }
 
-/// Numbers in a form that is read back last first. A block is its callees, their count, its costs,
-/// its file and its function. Where lines are kept, each callee and the costs are followed by theirs.
+/// Numbers in a form that is read back last first. A block is its calls, their count, its costs, its file and its
+/// function. A call is its callee and its costs. Where lines are kept, all costs are followed by their line.
 #[derive(Default)]
 pub(super) struct Packed(pub Vec<u8>);
 
@@ -61,7 +70,31 @@ impl Packed {
     }
 
     #[inline]
-    pub fn pop_signed(&mut self) -> Option<i64> {
+    fn push_costs<const LINES: bool>(&mut self, line: u64, costs: [i64; COSTS]) {
+        for cost in costs {
+            self.push_signed(cost);
+        }
+        if LINES {
+            self.push(line);
+        }
+    }
+
+    /// The line, or 0 if lines are not kept, and the costs.
+    #[inline]
+    pub fn pop_costs(&mut self, has_lines: bool) -> Option<(u64, [i64; COSTS])> {
+        let line = if has_lines { self.pop()? } else { 0 };
+        let memory = self.pop_signed()?;
+        Some((line, [self.pop_signed()?, memory]))
+    }
+
+    #[inline]
+    pub fn pop_call(&mut self, has_lines: bool) -> Option<Call> {
+        let (line, costs) = self.pop_costs(has_lines)?;
+        Some(Call { callee: self.pop()?, line, costs })
+    }
+
+    #[inline]
+    fn pop_signed(&mut self) -> Option<i64> {
         self.pop().map(|number| (number >> 1) as i64 ^ -((number & 1) as i64))
     }
 }
@@ -80,25 +113,20 @@ struct Block {
 
 impl Piece {
     #[inline]
-    fn push_callee<const LINES: bool>(&mut self, block: &mut Block, callee: NameKey, line: u64) {
-        self.blocks.push(callee);
-        if LINES {
-            self.blocks.push(line);
-        }
+    fn push_call<const LINES: bool>(&mut self, block: &mut Block, call: Call) {
+        self.blocks.push(call.callee);
+        self.blocks.push_costs::<LINES>(call.line, call.costs);
         block.callees += 1;
     }
 
     fn close<const LINES: bool>(&mut self, block: &mut Block) {
         if let Some(callee) = block.pending_callee.take() {
-            self.push_callee::<LINES>(block, callee, 0);
+            self.push_call::<LINES>(block, Call { callee, ..Call::default() });
         }
         match (block.function.take(), block.costs.take()) {
             (Some(function), Some((line, costs))) => {
                 self.blocks.push(block.callees);
-                costs.into_iter().for_each(|cost| self.blocks.push_signed(cost));
-                if LINES {
-                    self.blocks.push(line);
-                }
+                self.blocks.push_costs::<LINES>(line, costs);
                 self.blocks.push(block.file);
                 self.blocks.push(function);
             }
@@ -160,13 +188,13 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn call(&mut self) -> Option<(NameKey, u64)> {
+    fn call(&mut self) -> Option<Call> {
         self.text(b"cfl=(")?;
         self.number()?;
         self.text(b")\ncfn=(")?;
         let callee = self.number()?;
         self.text(b")\ncalls=1 0 0\n")?;
-        self.costs().map(|(line, _)| (callee, line))
+        self.costs().map(|(line, costs)| Call { callee, line, costs })
     }
 }
 
@@ -176,8 +204,8 @@ fn parse_usual<const LINES: bool>(lines: &mut Lines, piece: &mut Piece, block: &
     loop {
         let mut cursor = Cursor(rest);
         if rest.first() == Some(&b'c') {
-            let Some((callee, line)) = cursor.call() else { break };
-            piece.push_callee::<LINES>(block, callee, line);
+            let Some(call) = cursor.call() else { break };
+            piece.push_call::<LINES>(block, call);
         } else {
             let Some((file, function, costs)) = cursor.opening() else { break };
             piece.close::<LINES>(block);
@@ -188,7 +216,7 @@ fn parse_usual<const LINES: bool>(lines: &mut Lines, piece: &mut Piece, block: &
     lines.advance(lines.rest().len() - rest.len(), count);
 }
 
-/// The pieces of a chunk. Each after the first starts a run that was appended to the file.
+/// The pieces of a chunk. Each after the first starts a run that was appended or joined to the file.
 pub(super) fn parse<const LINES: bool>(lines: &mut Lines) -> Vec<Piece> {
     let (mut pieces, mut piece, mut block) = (Vec::new(), Piece::default(), Block::default());
     loop {
@@ -211,24 +239,23 @@ pub(super) fn parse<const LINES: bool>(lines: &mut Lines) -> Vec<Piece> {
             [b'c', b'f', b'l', b'=', value @ ..] => _ = key(value, &mut piece.files),
             [b'c', b'f', b'n', b'=', value @ ..] => {
                 if let Some(earlier) = block.pending_callee.replace(key(value, &mut piece.functions)) {
-                    piece.push_callee::<LINES>(&mut block, earlier, 0);
+                    piece.push_call::<LINES>(&mut block, Call { callee: earlier, ..Call::default() });
                 }
             }
             [b'0'..=b'9', ..] if block.function.is_some() => {
                 let (number, mut rest) = first_word(line);
                 let number = integer(number).unwrap_or(0);
-                if let Some(callee) = block.pending_callee.take() {
-                    piece.push_callee::<LINES>(&mut block, callee, number);
-                }
                 let costs = std::array::from_fn(|_| {
                     let word;
                     (word, rest) = first_word(rest);
                     decimal(word).unwrap_or(0.0) as i64
                 });
-                // Later lines are the inclusive costs of calls, which the tree gives anyway.
+                if let Some(callee) = block.pending_callee.take() {
+                    piece.push_call::<LINES>(&mut block, Call { callee, line: number, costs });
+                }
                 block.costs.get_or_insert((number, costs));
             }
-            [b'=', b'=', b'=', b'=', ..] => {
+            _ if line.starts_with(b"====") || line.starts_with(b"version:") => {
                 piece.close::<LINES>(&mut block);
                 pieces.push(std::mem::take(&mut piece));
                 block = Block::default();

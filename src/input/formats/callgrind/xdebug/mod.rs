@@ -2,6 +2,8 @@
 //! caller, so reading the blocks backwards gives the whole call tree.
 
 mod blocks;
+mod callers;
+mod fibers;
 mod tree;
 
 use blocks::Piece;

@@ -5,14 +5,16 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use foldhash::HashMap;
 use tempfile::SpooledTempFile;
 
-use super::blocks::{COSTS, NameKey, Packed, Piece};
+use super::blocks::{COSTS, Call, NameKey, Packed, Piece};
+use super::callers::{Callers, Place, enter};
+use super::fibers::{Fibers, Role};
 use crate::input::Fault;
 use crate::profile::{Builder, ContextId, FrameId, Function, Site};
 
 /// Packed blocks beyond this size wait in a temporary file, so that memory does not follow the input's size.
 const KEPT_IN_MEMORY: usize = 32 << 20;
-/// How many open callers are searched for a block that is out of order, as fibers leave them.
-const CALLERS_SEARCHED: usize = 64;
+const TIME: usize = 0;
+const MEMORY: usize = 1;
 const INTERNAL: &[u8] = b"php:internal";
 
 pub(super) struct Run {
@@ -32,39 +34,6 @@ impl Default for Run {
     }
 }
 
-/// An invocation whose callees are still to come.
-struct Open {
-    context: ContextId,
-    /// Its callees in the list of all expected ones, the next one first.
-    expects: std::ops::Range<usize>,
-}
-
-#[derive(Default)]
-struct Callers {
-    open: Vec<Open>,
-    expected: Vec<NameKey>,
-    /// The line that calls each of `expected`, where lines are kept.
-    lines: Vec<u64>,
-}
-
-impl Callers {
-    /// The context of the nearest open invocation whose next callee is `function`, and the line of that call.
-    #[inline]
-    fn claim(&mut self, function: NameKey) -> (ContextId, u64) {
-        let waits =
-            |open: &&mut Open| !open.expects.is_empty() && self.expected[open.expects.start] == function;
-        let Some(caller) = self.open.iter_mut().rev().take(CALLERS_SEARCHED).find(waits) else {
-            return (ContextId::OUTSIDE, 0);
-        };
-        let line = self.lines.get(caller.expects.start).copied().unwrap_or(0);
-        caller.expects.start += 1;
-        let context = caller.context;
-        while self.open.pop_if(|open| open.expects.is_empty()).is_some() {}
-        self.expected.truncate(self.open.last().map_or(0, |open| open.expects.end));
-        (context, line)
-    }
-}
-
 impl Run {
     pub fn push(&mut self, piece: Piece) -> io::Result<()> {
         self.known.files.extend(piece.files);
@@ -75,8 +44,10 @@ impl Run {
     }
 
     pub fn build(mut self, mut builder: Builder, scales: &[f64]) -> Result<Builder, Fault> {
-        let mut functions: HashMap<(NameKey, NameKey), FrameId> = HashMap::default();
-        let (mut callers, mut blocks) = (Callers::default(), Packed::default());
+        let mut functions: HashMap<(NameKey, NameKey), (FrameId, Role)> = HashMap::default();
+        let has_fibers = self.known.functions.values().any(|name| Role::of(name) == Role::Switch);
+        let (mut callers, mut fibers) = (Callers::new(has_fibers), has_fibers.then(Fibers::default));
+        let (mut blocks, mut calls) = (Packed::default(), Vec::<Call>::new());
         let has_lines = builder.collects_sites();
         let mut end = self.piece_lengths.iter().sum::<usize>();
         for &length in self.piece_lengths.iter().rev() {
@@ -85,39 +56,50 @@ impl Run {
             self.spool.seek(SeekFrom::Start(end as u64))?;
             self.spool.read_exact(&mut blocks.0)?;
             while let (Some(name), Some(file)) = (blocks.pop(), blocks.pop()) {
-                let function = match functions.get(&(file, name)) {
-                    Some(&function) => function,
+                let (function, role) = match functions.get(&(file, name)) {
+                    Some(&known) => known,
                     None => {
-                        *functions.entry((file, name)).or_insert(builder.frame(self.function(file, name)?))
+                        let function = self.function(file, name)?;
+                        let role = Role::of(function.name.as_bytes());
+                        *functions.entry((file, name)).or_insert((builder.frame(function), role))
                     }
                 };
-                let (caller, call_line) = callers.claim(name);
-                let caller = builder.enter_site(caller, || Site::at_line(call_line));
-                let context = builder.child(caller, function);
-                builder.add_calls(context, 1.0);
-                // The line of a built-in function is its caller's.
-                let line = has_lines.then(|| blocks.pop()).flatten();
-                let has_source = || self.known.files.get(&file).is_some_and(|file| file != INTERNAL);
-                let holder = builder.enter_site(context, || {
-                    Some(Site { lumps_self_cost: true, ..Site::at_line(line?).filter(|_| has_source())? })
-                });
-                for metric in (0..COSTS).rev() {
-                    let cost = blocks.pop_signed().unwrap_or(0) as f64;
-                    scales
-                        .get(metric)
-                        .into_iter()
-                        .for_each(|scale| builder.add(holder, metric, cost * scale));
+                let (line, written) = blocks.pop_costs(has_lines).unwrap_or_default();
+                calls.clear();
+                calls.extend((0..blocks.pop().unwrap_or(0)).map_while(|_| blocks.pop_call(has_lines)));
+                let in_calls =
+                    |metric: usize| calls.iter().fold(0, |sum, call| call.costs[metric].saturating_add(sum));
+
+                let mut claim =
+                    callers.claim(name, || written[TIME].saturating_add(in_calls(TIME)), calls.len());
+                let call = claim.as_ref().map(|(_, call)| *call);
+                let line_of_call = call.map_or(0, |call| call.line);
+                let caller = claim.as_mut().map(|(caller, _)| &mut **caller);
+                let place = match &mut fibers {
+                    Some(fibers) => fibers.enter(&mut builder, caller, line_of_call, function, role),
+                    None => {
+                        let caller = caller.map_or(ContextId::OUTSIDE, |caller| caller.context);
+                        Place::at(enter(&mut builder, caller, line_of_call, function))
+                    }
+                };
+                callers.open(place, &calls);
+                builder.add_calls(place.context, 1.0);
+
+                let mut own = written;
+                if matches!(role, Role::Switch | Role::Suspend) {
+                    // These repeat what ran on the other side of the switch, which has blocks of its own.
+                    own = [0; COSTS];
+                } else if let Some(call) = call.filter(|_| own[MEMORY] == 0) {
+                    // Xdebug 3 writes 0 for a function that frees more than it allocates.
+                    own[MEMORY] = call.costs[MEMORY].saturating_sub(in_calls(MEMORY)).min(0);
                 }
-                let (count, start) = (blocks.pop().unwrap_or(0), callers.expected.len());
-                if count > 0 {
-                    callers.lines.truncate(start);
-                    callers.expected.extend((0..count).map_while(|_| {
-                        if has_lines {
-                            callers.lines.push(blocks.pop()?);
-                        }
-                        blocks.pop()
-                    }));
-                    callers.open.push(Open { context, expects: start..callers.expected.len() });
+                // The line of a built-in function is its caller's.
+                let has_source = || self.known.files.get(&file).is_some_and(|file| file != INTERNAL);
+                let holder = builder.enter_site(place.context, || {
+                    Some(Site { lumps_self_cost: true, ..Site::at_line(line).filter(|_| has_source())? })
+                });
+                for (metric, scale) in scales.iter().enumerate() {
+                    builder.add(holder, metric, own[metric] as f64 * scale);
                 }
             }
         }
@@ -126,7 +108,7 @@ impl Run {
             builder.warn(
                 "it is cut short: calls that had not returned are missing, and their callees stand as roots",
             );
-        } else if !callers.open.is_empty() {
+        } else if callers.are_waiting() {
             builder.warn("some calls have no block of their own, so their cost is missing");
         }
         Ok(builder)
