@@ -11,6 +11,7 @@ use crate::profile::Builder;
 /// Small enough to stay in a core's cache between being read and being parsed.
 const CHUNK: usize = if cfg!(test) { 512 } else { 256 << 10 };
 const MAX_RECORD: usize = 64 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Given some text, the offset at which its last record starts, or after its last complete one.
 pub(super) type Boundary<'a> = &'a (dyn Fn(&[u8]) -> Option<usize> + Sync);
@@ -34,6 +35,10 @@ pub(super) struct Lines<'a> {
     tally: Tally,
     /// Whether this chunk starts the input.
     pub is_first: bool,
+    /// The number of this chunk, from 0.
+    pub chunk: usize,
+    /// How many lines came before this chunk, where chunks are read in order.
+    lines_before: usize,
     /// Whether this chunk ends the input without a line end, so that its last line may be cut.
     pub unterminated: bool,
 }
@@ -68,7 +73,19 @@ impl Tally {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { rest: text, tally: Tally::default(), is_first: true, unterminated: !text.ends_with(b"\n") }
+        Self {
+            rest: text,
+            tally: Tally::default(),
+            is_first: true,
+            chunk: 0,
+            lines_before: 0,
+            unterminated: !text.ends_with(b"\n"),
+        }
+    }
+
+    /// The number of the line just taken, for [`Source::read_in_order`].
+    pub fn number(&self) -> usize {
+        self.lines_before + self.tally.lines
     }
 
     /// Counts the line just taken as not part of the format.
@@ -106,7 +123,9 @@ impl<'a> Iterator for Lines<'a> {
         let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
         (length > 0).then(|| {
             self.advance(length, 1);
-            rest[..length].trim_ascii_end()
+            // Files that were joined each bring their own mark.
+            let line = rest[..length].trim_ascii_end();
+            line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)
         })
     }
 }
@@ -192,7 +211,7 @@ impl Source<'_> {
                 let Some((index, length)) = lock_cutter().cut(&mut buffer, boundary)? else {
                     return Ok(worker);
                 };
-                let mut lines = Lines { is_first: index == 0, ..Lines::new(&buffer[..length]) };
+                let mut lines = Lines { is_first: index == 0, chunk: index, ..Lines::new(&buffer[..length]) };
                 let result = parse(&mut worker, &mut lines);
                 let reorder = &mut *reorder.lock().unwrap_or_else(PoisonError::into_inner);
                 reorder.waiting.insert(index, (number, result, lines.tally));
@@ -238,7 +257,8 @@ impl Source<'_> {
         let mut cutter = Cutter { carried, stream: &mut self.rest, next_index: 0, done: false };
         let (mut buffer, mut tally) = (Vec::new(), Tally::default());
         while let Some((index, length)) = cutter.cut(&mut buffer, &after_last_line)? {
-            let mut lines = Lines { is_first: index == 0, ..Lines::new(&buffer[..length]) };
+            let start = Lines::new(&buffer[..length]);
+            let mut lines = Lines { is_first: index == 0, chunk: index, lines_before: tally.lines, ..start };
             let outcome = parse(&mut lines);
             tally.append(lines.tally);
             outcome.map_err(|what| Fault::Broken(format!("line {}: {what}", tally.lines)))?;

@@ -148,8 +148,13 @@ pub(super) fn detect(source: &mut Source) -> Result<&'static Format, Fault> {
 
 /// A JSON, XML or PHP document that starts after a few lines of something else, and where it starts.
 fn after_preamble(bytes: &[u8], complete: bool) -> Option<(&'static Format, usize)> {
-    let opens_document =
-        |text: &[u8]| matches!(text.trim_ascii_start(), [b'{' | b'[' | b'<', ..] | [b'a', b':', ..]);
+    let opens_document = |text: &[u8]| match text.trim_ascii_start() {
+        // A log's lines start with brackets too: `[INFO]`, `[2024-05-01 10:00]`.
+        [b'{' | b'[', rest @ ..] => {
+            matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b'"' | b']' | b'}', ..])
+        }
+        start => matches!(start, [b'<', ..] | [b'a', b':', ..]),
+    };
     if opens_document(bytes) {
         return None;
     }

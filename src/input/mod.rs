@@ -1,10 +1,12 @@
 //! Files in, one profile out: finding, unpacking, recognising and adding up inputs.
 
+mod admit;
 mod binary;
 mod chunks;
 mod detect;
 mod document;
 mod error;
+mod files;
 mod foreign;
 mod formats;
 mod id_map;
@@ -14,6 +16,7 @@ mod scan;
 mod source;
 mod source_map;
 mod sum;
+mod unpack;
 
 use std::io::Read;
 use std::num::NonZero;
@@ -63,27 +66,25 @@ pub fn format_names() -> Vec<&'static str> {
 impl ReadOptions {
     /// Reads and adds up files, the profiles in folders, and standard input for `-`.
     pub fn load(&self, paths: &[impl AsRef<Path>]) -> Result<Profile, InputError> {
-        let mut inputs = Vec::new();
+        let mut files = Vec::new();
         for path in paths.iter().map(AsRef::as_ref) {
             let fail = |fault| InputError { input: path.display().to_string(), format: None, fault };
-            if path == Path::new("-") {
-                inputs.push(Input::new(STDIN.into(), Origin::Stream(Box::new(std::io::stdin()))));
-            } else if let Some(advice) = foreign::advice_on_name(path) {
+            if let Some(advice) = foreign::advice_on_name(path) {
                 return Err(fail(Fault::Unsupported(advice)));
-            } else if path.is_dir() {
-                let files = files_in(path).map_err(|error| fail(Fault::Io(error.into())))?;
-                if files.is_empty() {
-                    return Err(fail(Fault::Empty));
-                }
-                inputs.extend(
-                    files
-                        .into_iter()
-                        .map(|file| Input::new(file.display().to_string(), Origin::InFolder(file))),
-                );
-            } else {
-                inputs.push(Input::new(path.display().to_string(), Origin::File(path.into())));
             }
+            let found = files::find(path).map_err(|error| fail(error.into()))?;
+            if found.is_empty() {
+                return Err(fail(Fault::Empty));
+            }
+            files.extend(found);
         }
+        files::drop_aliases(&mut files);
+        let input = |file: files::Found| match file.path.display().to_string() {
+            name if name == "-" => Input::new(STDIN.into(), Origin::Stream(Box::new(std::io::stdin()))),
+            name if file.is_in_folder => Input::new(name, Origin::InFolder(file.path)),
+            name => Input::new(name, Origin::File(file.path)),
+        };
+        let inputs: Vec<Input> = files.into_iter().map(input).collect();
         self.progress.bytes_known.fetch_add(inputs.iter().map(Input::size).sum(), Ordering::Relaxed);
         let name =
             |path: &Path| if path == Path::new("-") { STDIN.into() } else { path.display().to_string() };
@@ -118,20 +119,6 @@ impl ReadOptions {
 }
 
 const STDIN: &str = "standard input";
-
-/// The files under a folder that are not hidden, in the order of their names.
-pub(crate) fn files_in(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
-    let shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(shown);
-    entries
-        .map(|entry| entry.map(|entry| entry.into_path()))
-        .filter(|path| {
-            path.as_ref().map_or(true, |path| path.is_file() && !formats::is_part_of_recording(path))
-        })
-        .collect()
-}
 
 /// Runs `work` on this thread and `threads - 1` others, and returns the results by thread number.
 pub(crate) fn in_parallel<T: Send>(threads: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {

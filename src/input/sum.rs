@@ -1,13 +1,16 @@
 //! Reading many inputs at once, and adding them in their given order.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::admit::{Admission, Candidate, NO_PROFILE, Standing};
 use super::formats::{FORMATS, Format};
-use super::source::{Packing, Source, Stream, unpack};
+use super::source::{Source, Stream};
 use super::source_map::SourceMaps;
+use super::unpack::{Packing, unpack};
 use super::{Fault, InputError, ReadOptions, detect, in_parallel};
 use crate::profile::{Builder, Detail, Profile, Runs};
 
@@ -44,7 +47,7 @@ impl<'a> Input<'a> {
 
 /// The sum, and whose turn it is to add to it. Waiting for turns bounds memory by the number of threads.
 struct Ledger {
-    runs: Runs,
+    admission: Admission,
     turn: usize,
     error: Option<InputError>,
     first_skipped: Option<InputError>,
@@ -82,8 +85,8 @@ pub(super) fn read_all(
     let source_maps = SourceMaps::new(&options.source_maps)?;
     let cores = options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let readers = cores.min(inputs.len()).max(1);
-    let ledger =
-        Ledger { runs: Runs::new(options.metric.clone()), turn: 0, error: None, first_skipped: None };
+    let admission = Admission::new(Runs::new(options.metric.clone()));
+    let ledger = Ledger { admission, turn: 0, error: None, first_skipped: None };
     let shared = Shared { ledger: Mutex::new(ledger), turn_changed: Condvar::new() };
     let queue = Mutex::new(inputs.into_iter().enumerate());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
@@ -91,24 +94,33 @@ pub(super) fn read_all(
     in_parallel(readers, |_| {
         while let Some((turn, input)) = next() {
             let _turn = Turn(&shared, turn);
-            let skippable = matches!(input.origin, Origin::InFolder(_));
+            let is_in_folder = matches!(input.origin, Origin::InFolder(_));
             let (name, path) = (input.name.clone(), input.path().cloned());
-            let add = |run, format: &Format| {
-                let runs = &mut shared.wait_for(turn).runs;
-                runs.note_format(format.name, format.advice_on_lines);
-                Ok(runs.add(run, &name)?)
+            let add = |run, format, standing| {
+                let ledger = &mut *shared.wait_for(turn);
+                let candidate = Candidate { run, name: name.clone(), format, is_in_folder };
+                // The run that does not fit may be of an earlier input, so the error is not this reader's.
+                if ledger.error.is_none() {
+                    ledger.error = ledger.admission.offer(candidate, standing).err();
+                }
             };
             let outcome = read_one(input, options, &source_maps, cores.div_ceil(readers), &add);
             let mut ledger = shared.wait_for(turn);
             match outcome {
-                Err(error @ InputError { fault: Fault::Unknown | Fault::Unsupported(_), .. })
-                    if skippable =>
-                {
-                    ledger.runs.warn(&name, "skipped, as it is not a profile");
-                    ledger.first_skipped.get_or_insert(error);
+                Ok(_) if ledger.error.is_some() => {}
+                Ok(Outcome { runs, warnings }) => {
+                    for warning in warnings {
+                        ledger.admission.runs.warn(&name, &warning);
+                    }
+                    ledger.admission.runs.note_input(path, runs);
                 }
-                Err(error) => _ = ledger.error.get_or_insert(error),
-                Ok(runs) => ledger.runs.note_input(path, runs),
+                Err(error) => match reason_to_skip(&error).filter(|_| is_in_folder) {
+                    Some(reason) => {
+                        ledger.admission.runs.warn(&name, &reason);
+                        ledger.first_skipped.get_or_insert(error);
+                    }
+                    None => _ = ledger.error.get_or_insert(error),
+                },
             }
             if ledger.error.is_some() {
                 return;
@@ -121,21 +133,40 @@ pub(super) fn read_all(
         return Err(error);
     }
     let nothing = InputError { input: sources.join(", "), format: None, fault: Fault::NoSamples };
-    ledger.runs.finish(sources).ok_or(ledger.first_skipped.unwrap_or(nothing))
+    ledger.admission.finish()?.finish(sources).ok_or(ledger.first_skipped.unwrap_or(nothing))
 }
 
-/// Returns the number of runs that the input held.
+/// Why a file in a folder is left out. One that shows a profiler's format and then breaks it is an error.
+fn reason_to_skip(error: &InputError) -> Option<String> {
+    match &error.fault {
+        Fault::Unknown | Fault::Unsupported(_) => Some(NO_PROFILE.into()),
+        Fault::Empty | Fault::NoSamples => Some(format!("skipped, as {}", error.fault)),
+        Fault::Broken(cause) if error.format.is_none() => Some(format!("{NO_PROFILE}: {cause}")),
+        Fault::Io(cause) if cause.kind() == ErrorKind::NotFound => {
+            Some("skipped, as it leads nowhere".into())
+        }
+        _ => None,
+    }
+}
+
+struct Outcome {
+    /// How many the input held.
+    runs: usize,
+    /// What its reader said after the last of them.
+    warnings: Vec<String>,
+}
+
 fn read_one(
     input: Input,
     options: &ReadOptions,
     source_maps: &SourceMaps,
     threads: usize,
-    add: &(dyn Fn(Builder, &Format) -> Result<(), Fault> + Sync),
-) -> Result<usize, InputError> {
+    add: &(dyn Fn(Builder, &'static Format, Standing) + Sync),
+) -> Result<Outcome, InputError> {
     let detected = std::sync::OnceLock::<&Format>::new();
     let (mut runs, packing) = (0, Packing::default());
     let is_cut = || packing.is_cut.load(Ordering::Relaxed);
-    let mut emit = |mut run: Builder| {
+    let mut offer = |mut run: Builder, standing| {
         if is_cut() {
             run.warn(format!("{CUT_SHORT}, so some costs are missing"));
         }
@@ -144,9 +175,10 @@ fn read_one(
         }
         let Some(format) = detected.get().filter(|_| !run.is_empty()) else { return Ok(()) };
         runs += 1;
-        add(run, format)
+        add(run, format, standing);
+        Ok(())
     };
-    let read = || -> Result<(), Fault> {
+    let read = || -> Result<Vec<String>, Fault> {
         let (raw, path): (Stream, _) = match input.origin {
             Origin::File(path) | Origin::InFolder(path) => (Box::new(File::open(&path)?), Some(path)),
             Origin::Stream(stream) => (stream, None),
@@ -168,7 +200,8 @@ fn read_one(
             source_maps,
             detail,
             threads,
-            emit: &mut emit,
+            standing: Standing::Whole,
+            emit: &mut |run| offer(run, Standing::Whole),
         };
         source.look_further()?;
         let format = match &options.format {
@@ -176,11 +209,15 @@ fn read_one(
             None => detect::detect(&mut source)?,
         };
         detected.get_or_init(|| format);
-        let last_run = (format.read)(&mut source)?;
-        (source.emit)(last_run)
+        let mut last_run = (format.read)(&mut source)?;
+        let warnings = if last_run.is_empty() { std::mem::take(&mut last_run.warnings) } else { Vec::new() };
+        let standing = std::mem::take(&mut source.standing);
+        drop(source);
+        offer(last_run, standing).map(|()| warnings)
     };
-    let outcome = read();
-    outcome.and((runs > 0).then_some(runs).ok_or(Fault::NoSamples)).map_err(|fault| {
+    let outcome =
+        read().and_then(|warnings| (runs > 0).then_some(Outcome { runs, warnings }).ok_or(Fault::NoSamples));
+    outcome.map_err(|fault| {
         let fault = match fault {
             Fault::Empty if is_cut() => Fault::Broken(format!("{CUT_SHORT} within its first block")),
             fault if is_cut() => Fault::Broken(format!("{CUT_SHORT}: {fault}")),

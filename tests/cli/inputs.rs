@@ -107,7 +107,7 @@ fn bad_input_names_the_file_and_the_cause() {
         (b"<?xml version=\"1.0\"?>\n<svg>".into(), "flame graph"),
         (b"  main;a 1\rmain;b 2\r".into(), "carriage return"),
         (br#"{"interval": NaN, "mode": "cpu"}"#.into(), "the JSON is broken: expected value at line 1"),
-        ((b"main;worker 7 1\n".repeat(5000).into_iter().chain(*b"main;idle 1\n")).collect(), "use --from folded"),
+        (((0..5000).map(|job| format!("main;job{job} 7 1\n")).collect::<String>() + "main;idle 1\n").into(), "use --from folded"),
     ];
     let scratch = Scratch::new();
     for (bytes, cause) in cases {

@@ -133,7 +133,7 @@ fn compiled_code_goes_by_its_module_and_namespace() {
 #[test]
 fn an_interpreter_is_the_program_only_if_no_script_shows() {
     let node = "main [at  in /opt/node/bin/node]";
-    assert_own(&[&format!("{node};JS:*index /srv/app.js:2:7 1")], &["JS:*index /srv/app.js:2:7"]);
+    assert_own(&[&format!("{node};JS:*index /srv/app.js:2:7 1")], &["index"]);
     assert_own(&[&format!("{node};malloc [at  in /lib/libc.so.6] 1")], &["main"]);
 }
 

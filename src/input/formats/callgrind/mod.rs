@@ -29,11 +29,11 @@ pub(super) fn sniff_xdebug(head: &Head) -> bool {
         || header(head, b"version") == Some(b"0.9.6")
 }
 
-/// The metric for a word of the `events:` line, such as `Ir` or `Time_(10ns)`, and its scale.
+/// The metric for a word of the `events:` line, such as `Ir`, `Time_(10ns)` or `cpu(ms)`, and its scale.
 fn event_metric(event: &[u8]) -> (Metric, f64) {
     let event = text(event);
-    let (name, (unit, scale)) = match event.strip_suffix(')').and_then(|event| event.split_once("_(")) {
-        Some((name, unit)) => (name, Unit::parse(unit)),
+    let (name, (unit, scale)) = match event.strip_suffix(')').and_then(|event| event.split_once('(')) {
+        Some((name, unit)) => (name.trim_end_matches('_'), Unit::parse(unit)),
         None if event == "Memory" => ("Memory", (Unit::Bytes, 1.0)),
         None if event == "ns" || event.len() > 2 => (event.as_str(), Unit::parse(&event)),
         None => (event.as_str(), (Unit::Count, 1.0)),

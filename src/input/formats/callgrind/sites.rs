@@ -28,6 +28,7 @@ impl Position {
 }
 
 /// Follows the positions, which may each be relative to the one before.
+#[derive(Clone)]
 pub(super) struct Positions {
     line_column: Option<usize>,
     address_column: Option<usize>,

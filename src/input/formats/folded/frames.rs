@@ -1,12 +1,17 @@
 //! The ways in which profilers spell a frame of a folded stack.
 
+use super::super::perf::of_v8;
 use crate::input::scan::{integer, is_digits, rsplit_once, split_once, symbol};
-use crate::profile::{Builder, FrameId, FrameKind};
+use crate::profile::{Builder, FrameId, FrameKind, Function, Origin};
+use crate::symbols::java::{is_generated, without_run_marks};
 
 #[derive(Clone, Copy)]
 pub(super) enum Frame {
     /// A function and the line that it was on, or 0.
     Function(FrameId, u32),
+    /// A method of a class that the JVM made up. It counts only as a leaf: elsewhere it just passes a call on,
+    /// and would join all the lambdas of a class.
+    Generated(FrameId),
     /// Austin 2 writes the line as a frame of its own, after the function.
     Line(u32),
     /// An empty name.
@@ -17,10 +22,18 @@ fn is_tagged_number(frame: &[u8], tag: u8) -> bool {
     matches!(frame, [first, number @ ..] if *first == tag && number.split(|&byte| byte == b':').all(|part| !part.is_empty() && part.iter().all(u8::is_ascii_hexdigit)))
 }
 
+fn is_thread_id(frame: &[u8]) -> bool {
+    frame.strip_prefix(b"tid:").is_some_and(is_digits)
+}
+
+/// Whether a stack spells its frames as Austin does, which Python's own sampler does too.
 // P4100;T0:4100;/srv/app.py:main:12
+// tid:4100;app.py:main:12
 pub(super) fn is_austin_start(stack: &[u8]) -> bool {
-    let mut frames = stack.split(|&byte| byte == b';');
-    [b'P', b'T'].iter().all(|&tag| frames.next().is_some_and(|frame| is_tagged_number(frame, tag)))
+    let frames = || stack.split(|&byte| byte == b';');
+    let is_tagged = |index, tag| frames().nth(index).is_some_and(|frame| is_tagged_number(frame, tag));
+    let may_start = matches!(stack.first(), Some(b'P' | b't'));
+    may_start && ((is_tagged(0, b'P') && is_tagged(1, b'T')) || frames().next().is_some_and(is_thread_id))
 }
 
 /// The length of `process 4100:"sh -c a; b` at the start of `stack`, in which a semicolon ends no frame.
@@ -47,7 +60,7 @@ pub(super) fn thread_name(frame: &[u8], is_austin: bool) -> Option<&[u8]> {
         .and_then(|rest| rest.strip_suffix(b"]"))
         .filter(|inner| rsplit_once(inner, b"tid=").is_some_and(|(_, tid)| is_digits(tid)));
     let austin = is_austin && (is_tagged_number(frame, b'P') || is_tagged_number(frame, b'T'));
-    async_profiler.or((py_spy || austin).then_some(frame))
+    async_profiler.or((py_spy || austin || is_thread_id(frame)).then_some(frame))
 }
 
 /// Whether such a name is a process's.
@@ -71,13 +84,33 @@ pub(super) fn resolve(builder: &mut Builder, raw: &[u8], is_austin: bool) -> Fra
         },
         _ => (raw, FrameKind::Plain),
     };
-    let placed = py_spy(name).or_else(|| rbspy(name)).or_else(|| austin(name).filter(|_| is_austin));
-    let function = placed.map_or_else(|| symbol(name), |(name, file)| symbol(name).in_file(file));
+    let placed = split_place(name, is_austin);
+    let function = placed.map_or_else(|| unplaced(name), |(name, file)| symbol(name).in_file(file));
+    if is_generated(&function.name) {
+        let function = Function::named(&*without_run_marks(&function.name)).with_origin(Origin::Runtime);
+        return Frame::Generated(builder.frame_of_kind(function, kind));
+    }
     let line = placed.and(rsplit_once(name.strip_suffix(b")").unwrap_or(name), b":"));
     Frame::Function(
         builder.frame_of_kind(function.with_place_from_name(), kind),
         line.map_or(0, |(_, line)| line_number(line)),
     )
+}
+
+/// Stacks that were folded from perf's keep the symbols that V8 gave it.
+fn unplaced(name: &[u8]) -> Function {
+    let script = std::str::from_utf8(name).ok().and_then(of_v8);
+    script.filter(|function| function.line.is_some()).unwrap_or_else(|| symbol(name))
+}
+
+/// The name and the file, perhaps empty, of a frame that says where it was.
+fn split_place(frame: &[u8], is_austin: bool) -> Option<(&[u8], &[u8])> {
+    let colons = || austin(frame).filter(|(_, file)| is_austin || file.ends_with(b".py"));
+    py_spy(frame).or_else(|| rbspy(frame)).or_else(colons).or_else(|| java(frame))
+}
+
+pub(super) fn has_place(frame: &[u8]) -> bool {
+    split_place(frame, false).is_some()
 }
 
 fn line_number(digits: &[u8]) -> u32 {
@@ -106,6 +139,17 @@ fn rbspy(frame: &[u8]) -> Option<(&[u8], &[u8])> {
     let (name, place) = split_once(frame, b" - ")?;
     let (file, has_line) = without_line(place);
     has_line.then_some((name, file))
+}
+
+// java/util/HashMap.merge:1376, but not listen:8080 or example.com:443
+fn java(frame: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, has_line) = without_line(frame);
+    let path = split_once(name, b"(").map_or(name, |(path, _)| path);
+    let (class, _) = rsplit_once(path, b".").filter(|_| has_line && !path.contains(&b':'))?;
+    let is_class = class
+        .split(|byte| b"./$".contains(byte))
+        .any(|part| part.first().is_some_and(u8::is_ascii_uppercase));
+    (is_class && !class.contains(&b' ')).then_some((name, b""))
 }
 
 // /srv/app.py:main:12 or :GC:

@@ -60,7 +60,7 @@ pub(super) fn functions(symbol: &str, module: &str) -> Vec<(Function, FrameKind)
 // JS:*get price /srv/shop/app.js:3:15
 //
 // The marks tell the tier that compiled it, and are no part of the function.
-fn of_v8(symbol: &str) -> Option<Function> {
+pub(in crate::input::formats) fn of_v8(symbol: &str) -> Option<Function> {
     let (_, marked) = symbol.split_once(':').filter(|(tag, _)| V8_TAGS.contains(tag))?;
     let mut rest = marked.trim_start_matches(['~', '^', '+', '*', '\'']);
     let mut numbers = Vec::new();

@@ -42,13 +42,38 @@ pub(super) fn sniff_xhgui(head: &Head) -> bool {
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
     let bytes = source.bytes()?;
     if php::sniff(&bytes) {
-        return php::read_each(&bytes, |run| (source.emit)(run.build(source.detail)))
-            .map(|()| source.builder([]));
+        let is_cut = php::read_each(&bytes, |run| (source.emit)(run.build(source.detail)))?;
+        return Ok(ending(source, is_cut));
     }
-    for run in serde_json::Deserializer::from_slice(&bytes).into_iter::<Run>() {
-        (source.emit)(run?.build(source.detail))?;
+    let is_cut = each_document(&bytes, |run: Run| (source.emit)(run.build(source.detail)))?;
+    Ok(ending(source, is_cut))
+}
+
+/// Gives `add` each JSON document of a file that runs are appended to. Returns whether the last of several is
+/// cut short, as it is while a request is being written.
+fn each_document<'a, T: Deserialize<'a>>(
+    bytes: &'a [u8],
+    mut add: impl FnMut(T) -> Result<(), Fault>,
+) -> Result<bool, Fault> {
+    // A line end may have been added after the cut.
+    for (index, document) in
+        serde_json::Deserializer::from_slice(bytes.trim_ascii_end()).into_iter().enumerate()
+    {
+        match document {
+            Err(error) if error.is_eof() && index > 0 => return Ok(true),
+            document => add(document?)?,
+        }
     }
-    Ok(source.builder([]))
+    Ok(false)
+}
+
+/// What a reader returns once it has passed on every run.
+fn ending(source: &Source, is_cut: bool) -> Builder {
+    let mut nothing = source.builder([]);
+    if is_cut {
+        nothing.warn("its last run is cut short, and is left out");
+    }
+    nothing
 }
 
 /// One document, an array of them, or one after another. Each is a run.
@@ -73,10 +98,10 @@ pub(super) fn read_xhgui(source: &mut Source) -> Result<Builder, Fault> {
         for raw in serde_json::from_slice::<Vec<&serde_json::value::RawValue>>(&bytes)? {
             add(serde_json::from_str(raw.get())?)?;
         }
-    } else {
-        serde_json::Deserializer::from_slice(&bytes).into_iter().try_for_each(|document| add(document?))?;
+        return Ok(ending(source, false));
     }
-    Ok(source.builder([]))
+    let is_cut = each_document(&bytes, add)?;
+    Ok(ending(source, is_cut))
 }
 
 /// The entries of one run: edges, or in sampling mode stacks under their times.

@@ -15,19 +15,26 @@ pub(super) fn sniff(bytes: &[u8]) -> bool {
 }
 
 /// Gives each array in `bytes` to `add`. Appending runs to one file leaves several.
+/// Returns whether the last of several is cut short.
 pub(super) fn read_each<'a>(
     bytes: &'a [u8],
     mut add: impl FnMut(Run<'a>) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    let mut rest = bytes.trim_ascii_start();
+) -> Result<bool, Fault> {
+    let (mut rest, mut is_first) = (bytes.trim_ascii_start(), true);
     while !rest.is_empty() {
         let mut parser = PhpParser::new(rest);
         let run = read_run(&mut parser);
         let offset = bytes.len() - rest.len() + parser.position();
+        // Each array of calls ends with that of its last metrics, so without this ending the file stops in it.
+        if run.is_err() && !is_first && rest.starts_with(b"a:") && memchr::memmem::find(rest, b"}}").is_none()
+        {
+            return Ok(true);
+        }
+        is_first = false;
         add(run.map_err(|what| Fault::at_byte(offset, what))?)?;
         rest = bytes[offset..].trim_ascii_start();
     }
-    Ok(())
+    Ok(false)
 }
 
 // a:1:{s:13:"main()==>load";a:2:{s:2:"ct";i:1;s:2:"wt";i:30;}}

@@ -1,14 +1,16 @@
 //! From a callgrind file's sums to contexts and links.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{CUT_SHORT, Parser, Place, Position};
+use super::{CUT_SHORT, Costs, Parser, Place, Position};
 use crate::input::scan::{integer, split_once, symbol};
 use crate::profile::{Builder, ContextId, Function, Metric, text};
 
 impl Parser {
     pub(super) fn build(mut self) -> Builder {
-        let is_cut = self.is_valgrind && !self.ended;
+        let is_cut = self.lacks_its_end() || (!self.ended && self.calls_a_lost_function());
+        // pprof writes every count as 0.
+        let counts_calls = !self.header.is_uncounted && self.calls.values().any(|call| call.count > 0.0);
         if is_cut || self.pending_calls.is_some() {
             self.builder.warn(CUT_SHORT);
         }
@@ -34,7 +36,7 @@ impl Parser {
         for ((caller, callee), (at, call)) in calls {
             let from = enter(&mut builder, caller, at);
             let link = builder.link(from, contexts[callee]);
-            if !self.is_uncounted {
+            if counts_calls {
                 builder.add_link_calls(link, call.count);
             }
             for (metric, &cost) in call.by_metric.iter().enumerate() {
@@ -61,10 +63,25 @@ impl Parser {
         builder
     }
 
+    /// Whether cost went to a function that has no block.
+    fn calls_a_lost_function(&self) -> bool {
+        let name = |place: &Place| &*self.names.names[place.name];
+        let with_block = self.functions.iter().filter(|(_, costs)| costs.count > 0.0);
+        let defined: HashSet<&[u8]> = with_block.map(|(place, _)| name(place)).collect();
+        let has_cost =
+            |call: &Costs| call.parts().any(|(_, part)| part.by_metric.iter().any(|&cost| cost != 0.0));
+        self.calls.iter().any(|(&(_, callee), call)| {
+            !defined.contains(name(&self.functions.keys()[callee])) && has_cost(call)
+        })
+    }
+
     pub(super) fn function_at(&self, place: Place) -> Function {
         let whole = &self.names.names[place.name];
-        let name =
-            if self.builder.detail.keep_recursion { whole } else { split_suffix(whole, self.is_valgrind).0 };
+        let name = if self.builder.detail.keep_recursion {
+            whole
+        } else {
+            split_suffix(whole, self.header.is_valgrind).0
+        };
         let function = symbol(if name.is_empty() { b"[unknown]" } else { name });
         function
             .in_file(&self.files.names[place.file])
@@ -79,7 +96,7 @@ impl Parser {
         for (&place, _) in self.functions.iter().filter(|(_, costs)| costs.count > 0.0) {
             defined.entry(place.name).and_modify(|only| *only = None).or_insert(Some(place));
         }
-        let split = |place: &Place| split_suffix(&self.names.names[place.name], self.is_valgrind);
+        let split = |place: &Place| split_suffix(&self.names.names[place.name], self.header.is_valgrind);
         let marks_recursion = self.functions.keys().any(|place| split(place).1 == Suffix::Deeper);
         let mut contexts = Vec::with_capacity(self.functions.len());
         for (&place, costs) in &self.functions {
@@ -87,7 +104,7 @@ impl Parser {
                 .get(&place.name)
                 .copied()
                 .flatten()
-                .filter(|_| costs.count == 0.0 && !self.is_valgrind);
+                .filter(|_| costs.count == 0.0 && !self.header.is_valgrind);
             let place = only.unwrap_or(place);
             let (_, suffix) = split(&place);
             let keeps_name = self.builder.detail.keep_recursion || suffix == Suffix::None;

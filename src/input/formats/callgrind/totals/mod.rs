@@ -1,49 +1,24 @@
 //! Callgrind files that hold a total for each caller and callee.
 
 mod build;
+mod header;
+mod names;
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use header::Header;
+use indexmap::IndexMap;
+use names::Names;
 
-use super::sites::{ByPosition, Position, Positions};
-use super::{MAX_EVENTS, event_metric, split_reference};
+use super::sites::{ByPosition, Position};
+use super::{MAX_EVENTS, event_metric};
 use crate::input::Fault;
+use crate::input::admit::{Parts, Standing};
 use crate::input::chunks::Lines;
 use crate::input::scan::{decimal, first_word, hexadecimal};
 use crate::input::source::Source;
 use crate::profile::Builder;
 
 const CUT_SHORT: &str = "it is cut short, so some costs are missing";
-
-/// The names of one kind, with the numbers that the file gave them. Name 0 is the empty one.
-struct Names {
-    names: IndexSet<Box<[u8]>, RandomState>,
-    numbered: HashMap<u64, usize>,
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        Self { names: [Box::default()].into_iter().collect(), numbered: HashMap::default() }
-    }
-}
-
-impl Names {
-    fn resolve(&mut self, value: &[u8]) -> Result<usize, String> {
-        let (number, name) = split_reference(value.trim_ascii_start());
-        if let (Some(number), b"") = (number, name) {
-            return self
-                .numbered
-                .get(&number)
-                .copied()
-                .ok_or_else(|| format!("name ({number}) was never defined"));
-        }
-        let name = if name == b"???" { b"" } else { name };
-        let index = self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.into()).0);
-        number.into_iter().for_each(|number| _ = self.numbered.insert(number, index));
-        Ok(index)
-    }
-}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Place {
@@ -78,14 +53,18 @@ struct Parser {
     names: Names,
     /// The metric and scale of each cost column.
     events: Vec<(usize, f64)>,
-    position_columns: usize,
-    positions: Positions,
+    header: Header,
+    /// The parts that have been read into this run.
+    parts: Parts,
+    /// The runs before it, in a file that joins several.
+    earlier_runs: Vec<Builder>,
     /// Whether the current function's sites are wanted.
     wants_sites: bool,
     /// Whether the next line is the source of a jump.
     in_jump: bool,
     current: Place,
-    function: Option<usize>,
+    /// The function of the last `fn=` line, and its index once it has a cost. Some writers list every name first.
+    function: Option<(Place, Option<usize>)>,
     callee_object: Option<usize>,
     callee_file: Option<usize>,
     callee_name: usize,
@@ -93,16 +72,23 @@ struct Parser {
     pending_calls: Option<f64>,
     functions: IndexMap<Place, Costs, RandomState>,
     calls: IndexMap<(usize, usize), Costs, RandomState>,
-    is_valgrind: bool,
-    /// Whether calldot wrote it from samples, with a 1 in place of each count of calls.
-    is_uncounted: bool,
     ended: bool,
 }
 
 pub(in crate::input::formats) fn read(source: &mut Source) -> Result<Builder, Fault> {
-    let mut parser = Parser { builder: source.builder([]), position_columns: 1, ..Parser::default() };
+    let mut parser = Parser { builder: source.builder([]), ..Parser::default() };
     let tally = source.read_in_order(|lines| parser.parse(lines))?;
     tally.report(&mut parser.builder);
+    let undefined = [&parser.objects, &parser.files, &parser.names].map(Names::first_undefined);
+    if let Some((line, number)) = undefined.into_iter().flatten().min().filter(|_| !parser.lacks_its_end()) {
+        return Err(Fault::Broken(format!("line {line}: name ({number}) was never defined")));
+    }
+    if parser.earlier_runs.is_empty() && parser.header.names_process() {
+        source.standing = Standing::Parts(std::mem::take(&mut parser.parts));
+    }
+    for run in std::mem::take(&mut parser.earlier_runs) {
+        (source.emit)(run)?;
+    }
     Ok(parser.build())
 }
 
@@ -115,7 +101,7 @@ impl Parser {
     fn parse(&mut self, lines: &mut Lines) -> Result<(), String> {
         while let Some(line) = lines.next() {
             if lines.may_be_cut()
-                && self.is_valgrind
+                && self.header.is_valgrind
                 && !line.starts_with(b"totals:")
                 && !line.starts_with(b"summary:")
             {
@@ -129,7 +115,7 @@ impl Parser {
                     .position(|byte| !byte.is_ascii_lowercase())
                     .map(|end| line.split_at(end))
                 {
-                    Some((key, [b'=', value @ ..])) => self.specification(key, value),
+                    Some((key, [b'=', value @ ..])) => self.specification(key, value, lines.number()),
                     Some((key, [b':', value @ ..])) => self.header(key, value.trim_ascii()),
                     _ => Ok(false),
                 },
@@ -144,78 +130,113 @@ impl Parser {
         Ok(())
     }
 
+    /// Valgrind always ends a file with its totals.
+    fn lacks_its_end(&self) -> bool {
+        self.header.is_valgrind && !self.ended
+    }
+
     // events: Ir Dr Dw
     fn header(&mut self, key: &[u8], value: &[u8]) -> Result<bool, String> {
-        let words = || value.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
         match key {
-            b"creator" => self.is_valgrind = value.starts_with(b"callgrind"),
-            b"positions" => {
-                (self.position_columns, self.positions) = (words().count(), Positions::new(words()))
-            }
-            b"desc" => self.is_uncounted |= value == b"Calls: not counted",
             b"totals" => self.ended = true,
-            b"events" if self.builder.metrics.len() + words().count() > 2 * MAX_EVENTS => {
-                return Err(format!("there are more than {MAX_EVENTS} events"));
-            }
             b"events" => {
-                self.events = words()
-                    .map(event_metric)
-                    .map(|(metric, scale)| (self.builder.metric(metric), scale))
-                    .collect();
-                self.ended = false;
+                self.start_part();
+                self.events.clear();
+                for (metric, scale) in header::words(value).map(event_metric) {
+                    self.events.push((self.builder.metric(metric), scale));
+                    if self.builder.metrics.len().max(self.events.len()) > MAX_EVENTS {
+                        return Err(format!("there are more than {MAX_EVENTS} events"));
+                    }
+                }
             }
-            _ => {}
+            _ => self.header.set(key, value),
         }
         Ok(true)
     }
 
+    /// A header whose part is not more of the same run starts another: files were joined.
+    fn start_part(&mut self) {
+        let part = self.header.part();
+        if self.functions.is_empty() {
+            self.parts = part;
+        } else if self.parts.continue_in(&part) {
+            self.parts.numbers.extend(part.numbers);
+        } else {
+            let next = Self {
+                builder: Builder::new(self.builder.detail.clone(), []),
+                objects: self.objects.clone(),
+                files: self.files.clone(),
+                names: self.names.clone(),
+                header: self.header.clone(),
+                parts: part,
+                earlier_runs: std::mem::take(&mut self.earlier_runs),
+                ..Self::default()
+            };
+            let finished = std::mem::replace(self, next).build();
+            self.earlier_runs.push(finished);
+        }
+        self.ended = false;
+    }
+
     // cfn=(2) hash_key
-    fn specification(&mut self, key: &[u8], value: &[u8]) -> Result<bool, String> {
+    fn specification(&mut self, key: &[u8], value: &[u8], line: usize) -> Result<bool, String> {
         match key {
-            b"ob" => self.current.object = self.objects.resolve(value)?,
+            b"ob" => self.current.object = self.objects.resolve(value, line),
             // Inlined lines switch the file too, but the function keeps the one that it began in.
-            b"fl" | b"fi" | b"fe" => self.current.file = self.files.resolve(value)?,
+            b"fl" | b"fi" | b"fe" => self.current.file = self.files.resolve(value, line),
             b"fn" => {
-                self.current.name = self.names.resolve(value)?;
-                let function = self.functions.entry(self.current);
-                self.function = Some(function.index());
-                function.or_default().count = 1.0;
+                self.current.name = self.names.resolve(value, line);
+                self.function = Some((self.current, None));
                 (self.callee_object, self.callee_file) = (None, None);
-                self.wants_sites = self.builder.collects_sites() && {
-                    let function = self.builder.frame(self.function_at(self.current));
-                    self.builder.wants_sites(function)
-                };
             }
-            b"cob" => self.callee_object = Some(self.objects.resolve(value)?),
-            b"cfi" | b"cfl" => self.callee_file = Some(self.files.resolve(value)?),
-            b"cfn" => self.callee_name = self.names.resolve(value)?,
+            b"cob" => self.callee_object = Some(self.objects.resolve(value, line)),
+            b"cfi" | b"cfl" => self.callee_file = Some(self.files.resolve(value, line)),
+            b"cfn" => self.callee_name = self.names.resolve(value, line),
             b"calls" => {
                 self.pending_calls =
                     Some(cost(first_word(value).0).ok_or("the number of calls is not a number")?)
             }
-            // Jumps are not calls, but they define names.
-            b"jfi" => _ = self.files.resolve(value)?,
-            b"jfn" => _ = self.names.resolve(value)?,
+            // Jumps and the function that a context came from are not calls, but they define names.
+            b"jfi" => _ = self.files.resolve(value, line),
+            b"jfn" | b"frfn" => _ = self.names.resolve(value, line),
             b"jump" | b"jcnd" => self.in_jump = true,
-            b"frfn" | b"rec" => {}
+            b"rec" => {}
             _ => return Ok(false),
         }
         Ok(true)
     }
 
+    /// The index of the function whose block this is.
+    fn enter_function(&mut self) -> Option<usize> {
+        let (place, index) = self.function?;
+        if index.is_some() {
+            return index;
+        }
+        let function = self.functions.entry(place);
+        let index = function.index();
+        function.or_default().count = 1.0;
+        self.function = Some((place, Some(index)));
+        self.wants_sites = self.builder.collects_sites() && {
+            let function = self.builder.frame(self.function_at(place));
+            self.builder.wants_sites(function)
+        };
+        Some(index)
+    }
+
     // +4 * 70 12
     fn cost_line(&mut self, line: &[u8]) -> Result<bool, String> {
-        let Some(function) = self.function else { return Ok(false) };
+        let Some(function) = self.enter_function() else { return Ok(false) };
         if self.events.is_empty() {
             return Err("costs come before the events: line".into());
         }
-        let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        let mut words = header::words(line);
         let mut position = None;
         if self.builder.collects_sites() {
             // Valgrind's positions are relative to the last line of self cost, and others' to the last line.
             let is_aside = std::mem::take(&mut self.in_jump) || self.pending_calls.is_some();
-            let words = words.by_ref().take(self.position_columns);
-            position = Some(self.positions.read(words, self.current.file, !(is_aside && self.is_valgrind)));
+            let words = words.by_ref().take(self.header.position_columns);
+            let moves = !(is_aside && self.header.is_valgrind);
+            position = Some(self.header.positions.read(words, self.current.file, moves));
         }
         let count = self.pending_calls.unwrap_or(0.0);
         let mut costs = match self.pending_calls.take() {
@@ -235,7 +256,7 @@ impl Parser {
             costs.count += count;
         }
         costs.by_metric.resize(self.builder.metrics.len(), 0.0);
-        let words = words.skip(if position.is_some() { 0 } else { self.position_columns });
+        let words = words.skip(if position.is_some() { 0 } else { self.header.position_columns });
         for (word, &(metric, scale)) in words.zip(&self.events) {
             costs.by_metric[metric] += scale * cost(word).ok_or("a cost is not a number")?;
         }
