@@ -26,6 +26,8 @@ pub(super) struct Source<'a> {
     pub file: Option<&'a Path>,
     pub source_maps: &'a SourceMaps,
     pub detail: &'a Detail,
+    /// The metric that was asked for by name.
+    pub metric: Option<&'a str>,
     /// How many threads this input may use.
     pub threads: usize,
     /// How the run that the reader returns relates to other inputs.

@@ -199,6 +199,7 @@ fn read_one(
             file,
             source_maps,
             detail,
+            metric: options.metric.as_deref(),
             threads,
             standing: Standing::Whole,
             emit: &mut |run| offer(run, Standing::Whole),

@@ -88,8 +88,10 @@ fn parse(builder: &mut Builder, frames: &mut Cache<FrameId>, lines: &mut Lines) 
         {
             continue;
         }
-        let is_key =
-            |keys: &[u8]| !has_frames && (!keys.is_empty() || (indent > 0 && line.len() == NUMBER_KEY_WIDTH));
+        // A stack's first frame follows its key at once, whereas a blank line follows a count.
+        let is_number_key =
+            || line.len() == NUMBER_KEY_WIDTH && Lines::new(lines.rest()).next().is_some_and(is_frame);
+        let is_key = |keys: &[u8]| !has_frames && (!keys.is_empty() || is_number_key());
         match count(line) {
             Some((_, keys)) if is_key(keys) => block.push((0, content)),
             Some((count, keys)) => {

@@ -71,4 +71,10 @@ fn dtraces_keys_are_labels() {
     let text = "\n  app       41\n              app`work+0x10\n              app`main+0x20\n                7\n\
         \x20 db        42\n              db`main+0x28\n                3\n";
     assert_eq!(figures("self", &["--where", "process=app"], text), expected([("work", 7), ("main", 0)]));
+
+    let number_first = "\n       41\n              app`work\n                7\n";
+    let name_last = "\n              app`work+0x4\n  app                     7\n";
+    for (text, label) in [(number_first, "id=41"), (name_last, "process=app")] {
+        assert_eq!(figures("self", &["--where", label], text.repeat(20_000)), expected([("work", 140_000)]));
+    }
 }

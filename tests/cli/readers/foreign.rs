@@ -36,6 +36,7 @@ fn look_alikes_keep_their_format() {
         ("@app[;main 3\n@app[;load 2\n", "folded"),
         ("Function;CPU Time 3\nFunction;b 2\n", "folded"),
         ("Analysis of sampling;main 3\n", "folded"),
+        ("Sampling at 99 Hertz by stack\n\n    app`work+0x4\n      3\n", "dtrace"),
         ("<main>;each 3\n", "folded"),
         (r#"{"meta": {"get": {"stackTable": 1}}, "profile": {"main()": {"ct": 1, "wt": 5}}}"#, "xhgui"),
     ] {

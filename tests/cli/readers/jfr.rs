@@ -202,6 +202,7 @@ fn samples_of_different_kinds_are_not_added() {
     let totals =
         ["cpu", "samples", "java-samples", "native-samples"].map(|name| total(&["--metric", name], &jdk));
     assert_eq!(totals, [1000.0, 1.0, 2.0, 1.0]);
+    assert_eq!(total(&[], &jdk), 1000.0);
 
     let setting = |name, value| pair("jdk.ActiveSetting", name, value);
     let asleep = ("jdk.ExecutionSample", numbers(&[0, 1, 2]));

@@ -8,17 +8,30 @@ use crate::input::scan::{decimal, first_word, integer, is_digits, last_word, spl
 use crate::input::source::Source;
 use crate::profile::{Builder, ContextId, FrameKind, Metric, Unit, key};
 
-/// The starts of the lines by which the tools say what they do.
-const BANNERS: [&str; 3] = ["Sampling at ", "Tracing off-CPU time (", "Tracing blocked time ("];
+/// The first stack ends well before this.
+const LINES_TO_SNIFF: usize = 1000;
 
-fn starts_with(line: &[u8], text: &str) -> bool {
-    line.starts_with(text.as_bytes())
+fn is_indented(line: &[u8]) -> bool {
+    line.first().is_some_and(u8::is_ascii_whitespace)
 }
 
+/// What the numbers measure, each metric with its factor, if this is the line by which a tool says what it does.
+// Sampling at 49 Hertz of all threads by user + kernel stack for 5 secs.
+// Tracing off-CPU time (us) of all threads by user + kernel stack for 5 secs.
 // Tracing 2 functions for "submit_bio*"... Hit Ctrl-C to end.
-fn is_stackcount_banner(line: &[u8]) -> bool {
-    let count = line.strip_prefix(b"Tracing ").and_then(|rest| split_once(rest, b" functions for \""));
-    count.is_some_and(|(count, _)| is_digits(count))
+fn banner(line: &[u8]) -> Option<Vec<(Metric, f64)>> {
+    let after = |word: &str| Some(split_once(line, word.as_bytes())?.1);
+    if let Some(rest) = after("Sampling").filter(|_| after("stack").is_some()) {
+        let rate = split_once(rest, b" Hertz").and_then(|(before, _)| decimal(last_word(before).1));
+        let cpu = rate.filter(|&rate| rate > 0.0).map(|rate| (Metric::cpu(), 1e9 / rate));
+        Some([(Metric::samples(), 1.0)].into_iter().chain(cpu).collect())
+    } else if after("Tracing").and(after("(us)")).is_some() {
+        Some(vec![(Metric::new("off-cpu", Unit::Nanoseconds), 1e3)])
+    } else if after("Tracing").and(after("functions for \"")).is_some() {
+        Some(vec![(Metric::new("events", Unit::Count).also(Metric::samples().name), 1.0)])
+    } else {
+        None
+    }
 }
 
 // -                shop (41)
@@ -40,10 +53,12 @@ fn allocation(content: &[u8]) -> Option<(u64, Option<u64>)> {
 
 pub(in crate::input) fn sniff(head: &Head) -> bool {
     let (mut has_banner, mut previous) = (false, &b""[..]);
-    head.lines().filter(|line| !line.is_empty()).take(5000).any(|line| {
-        has_banner |= BANNERS.iter().any(|banner| starts_with(line, banner)) || is_stackcount_banner(line);
+    head.lines().filter(|line| !line.is_empty()).take(LINES_TO_SNIFF).any(|line| {
+        has_banner = has_banner || (!is_indented(line) && banner(line).is_some());
         let before = std::mem::replace(&mut previous, line.trim_ascii_start());
-        let ends_block = line.starts_with(b" ") && is_digits(previous) && !before.is_empty();
+        // DTrace's blocks look alike, but its frames hold a backtick.
+        let ends_block =
+            is_indented(line) && is_digits(previous) && !before.is_empty() && !before.contains(&b'`');
         allocation(previous).is_some() || (ends_block && (has_banner || thread_line(before).is_some()))
     })
 }
@@ -62,26 +77,8 @@ pub(in crate::input) fn read(source: &mut Source) -> Result<Builder, Fault> {
 
 /// The metrics that the numbers under a banner go to, each with its factor.
 fn metrics(builder: &mut Builder, bytes: &[u8]) -> Vec<(usize, f64)> {
-    let is_banner =
-        |line: &&[u8]| BANNERS.iter().any(|banner| starts_with(line, banner)) || is_stackcount_banner(line);
-    let metrics = match Lines::new(bytes).find(is_banner) {
-        Some(banner) if is_stackcount_banner(banner) => {
-            vec![(Metric::new("events", Unit::Count).also("samples"), 1.0)]
-        }
-        Some(banner) if starts_with(banner, "Tracing") => {
-            vec![(Metric::new("off-cpu", Unit::Nanoseconds), 1e3)]
-        }
-        Some(banner) => {
-            // Sampling at 49 Hertz of all threads by user + kernel stack for 5 secs.
-            let (rate, unit) = first_word(&banner[BANNERS[0].len()..]);
-            let rate = decimal(rate).filter(|&rate| rate > 0.0 && starts_with(unit, "Hertz"));
-            [(Metric::samples(), 1.0)]
-                .into_iter()
-                .chain(rate.map(|rate| (Metric::cpu(), 1e9 / rate)))
-                .collect()
-        }
-        None => vec![(Metric::weight(), 1.0)],
-    };
+    let metrics = Lines::new(bytes).filter(|line| !is_indented(line)).find_map(banner);
+    let metrics = metrics.unwrap_or_else(|| vec![(Metric::weight(), 1.0)]);
     metrics.into_iter().map(|(metric, factor)| (builder.metric(metric), factor)).collect()
 }
 
@@ -100,7 +97,7 @@ struct Block<'a> {
 fn read_blocks(builder: &mut Builder, bytes: &[u8]) {
     let metrics = metrics(builder, bytes);
     let (mut frames, mut block) = (Frames::default(), Block::default());
-    for line in Lines::new(bytes).filter(|line| line.first().is_some_and(u8::is_ascii_whitespace)) {
+    for line in Lines::new(bytes).filter(|line| is_indented(line)) {
         let content = line.trim_ascii_start();
         match first_word(content) {
             (number, b"") if is_digits(number) => {
@@ -162,8 +159,8 @@ fn read_allocations(builder: &mut Builder, bytes: &[u8]) {
         } else if let Some((bytes, count)) = allocation(content) {
             stacks.push((bytes, count, Vec::new()));
         } else if let Some((_, _, frames)) = stacks.last_mut()
-            && content.len() < line.len()
-            && !starts_with(content, "addr = ")
+            && is_indented(line)
+            && !content.starts_with(b"addr = ")
         {
             frames.push(content);
         }

@@ -9,6 +9,9 @@ mod sidecar;
 mod stacks;
 mod table;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
 use crate::input::Fault;
 use crate::input::detect::Head;
 use crate::input::source::Source;
@@ -51,19 +54,16 @@ pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
         has_cpu: threads.iter().all(measures_cpu),
     };
 
-    // Threads that share their tables follow each other.
-    let (mut tables, mut table_of_thread) = (Vec::<Tables>::new(), Vec::new());
+    // Since version 60, threads share their tables.
+    let (mut tables, mut table_of_thread) = (IndexMap::<_, _, RandomState>::default(), Vec::new());
     for (process, thread) in &threads {
-        let own = Tables::of(process, thread).ok_or(Fault::Broken(
-            "a thread has samples, but no tables of stacks, frames or strings".into(),
-        ))?;
-        if !tables.last().is_some_and(|last| std::ptr::eq(last.stacks, own.stacks)) {
-            tables.push(own);
-        }
-        table_of_thread.push(tables.len() - 1);
+        let lacking =
+            || Fault::Broken("a thread has samples, but no tables of stacks, frames or strings".into());
+        let own = Tables::of(process, thread).ok_or_else(lacking)?;
+        table_of_thread.push(tables.insert_full(std::ptr::from_ref(own.stacks), own).0);
     }
     let mut builder = source.builder([]);
-    let mut stacks = Stacks::name_all(tables, &mut builder, source)?;
+    let mut stacks = Stacks::name_all(tables.into_values().collect(), &mut builder, source)?;
     for ((process, thread), table) in threads.iter().zip(table_of_thread) {
         samples::add(&mut builder, &mut stacks[table], &clock, &process.meta, thread)?;
     }

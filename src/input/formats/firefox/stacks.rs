@@ -1,9 +1,8 @@
 //! From stack tables to contexts, naming native code on the way.
 
-use std::ops::Range;
-
 use super::frames::{Frame, Tables};
 use super::sidecar::Sidecar;
+use super::table::Cells;
 use crate::input::Fault;
 use crate::input::source::Source;
 use crate::profile::{Builder, ContextId, FrameId, FrameKind, Function, Site};
@@ -17,7 +16,10 @@ struct Step {
 
 /// The contexts of one stack table, which threads may share.
 pub(super) struct Stacks<'a> {
-    tables: Tables<'a>,
+    /// The stack table's columns. It has either of the last two.
+    frames: &'a Cells,
+    prefixes: &'a Cells,
+    prefix_offsets: &'a Cells,
     /// By the row of the frame table.
     steps: Vec<Vec<Step>>,
     contexts: Vec<Option<ContextId>>,
@@ -39,11 +41,13 @@ impl<'a> Stacks<'a> {
         symbolizer.wants_lines = builder.collects_sites();
         let (mut named, mut addresses, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
         for tables in all {
-            let mut stacks = Self { steps: Vec::new(), contexts: vec![None; tables.stacks.length], tables };
-            for (row, is_caller) in stacks.uses()?.into_iter().enumerate() {
-                let frame = is_caller.map(|is_caller| {
-                    stacks.tables.frame(row, is_caller).ok_or_else(|| missing("frame", row))
-                });
+            let [frames, prefixes, prefix_offsets] =
+                ["frame", "prefix", "prefixOffset"].map(|name| tables.stacks.column(name));
+            let contexts = vec![None; tables.stacks.length];
+            let mut stacks = Self { frames, prefixes, prefix_offsets, steps: Vec::new(), contexts };
+            for (row, is_caller) in stacks.uses(tables.frames.length)?.into_iter().enumerate() {
+                let frame = is_caller
+                    .map(|is_caller| tables.frame(row, is_caller).ok_or_else(|| missing("frame", row)));
                 let mut step = |function, kind, line: Option<u32>| {
                     vec![Step {
                         frame: builder.frame_of_kind(function, kind),
@@ -95,32 +99,28 @@ impl<'a> Stacks<'a> {
         Ok(named)
     }
 
-    fn rows(&self) -> Range<usize> {
-        0..self.tables.stacks.length
-    }
-
     /// For each frame that a stack uses, whether it has callees.
-    fn uses(&self) -> Result<Vec<Option<bool>>, Fault> {
-        let mut uses = vec![None; self.tables.frames.length];
-        for stack in self.rows() {
-            uses[self.frame(stack)?].get_or_insert(false);
+    fn uses(&self, frames: usize) -> Result<Vec<Option<bool>>, Fault> {
+        let mut uses = vec![None; frames];
+        for stack in 0..self.contexts.len() {
+            uses[self.frame(stack, frames)?].get_or_insert(false);
             if let Some(parent) = self.parent(stack) {
-                uses[self.frame(parent)?] = Some(true);
+                uses[self.frame(parent, frames)?] = Some(true);
             }
         }
         Ok(uses)
     }
 
-    fn frame(&self, stack: usize) -> Result<usize, Fault> {
-        let frame = self.tables.stacks.column("frame").index(stack);
-        frame.filter(|&frame| frame < self.tables.frames.length).ok_or_else(|| missing("stack", stack))
+    fn frame(&self, stack: usize, frames: usize) -> Result<usize, Fault> {
+        let frame = self.frames.index(stack);
+        frame.filter(|&frame| frame < frames).ok_or_else(|| missing("stack", stack))
     }
 
     fn parent(&self, stack: usize) -> Option<usize> {
-        match self.tables.stacks.column("prefixOffset").index(stack) {
+        match self.prefix_offsets.index(stack) {
             Some(0) => None,
             Some(offset) => Some(stack.wrapping_sub(offset)),
-            None => self.tables.stacks.column("prefix").index(stack),
+            None => self.prefixes.index(stack),
         }
     }
 
@@ -139,7 +139,7 @@ impl<'a> Stacks<'a> {
             next = self.parent(row);
         }
         for row in new_rows.into_iter().rev() {
-            for step in &self.steps[self.frame(row)?] {
+            for step in &self.steps[self.frame(row, self.steps.len())?] {
                 context = builder.child(context, step.frame);
                 context = builder.enter_site(context, || step.site.as_deref().cloned());
             }

@@ -31,6 +31,7 @@ impl<'a> Reader<'a> {
         Self { position, ..self }
     }
 
+    #[inline(always)]
     pub fn is_done(&self) -> bool {
         self.position >= self.bytes.len()
     }
@@ -53,7 +54,7 @@ impl<'a> Reader<'a> {
         Ok(taken)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn byte(&mut self) -> Result<u8, Fault> {
         let byte = *self.bytes.get(self.position).ok_or_else(|| self.overrun())?;
         self.position += 1;
@@ -61,7 +62,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A LEB128 number.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<u64, Fault> {
         let mut number = 0;
         for index in 0..LONGEST_NUMBER - 1 {
@@ -72,6 +73,24 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(number | u64::from(self.byte()?) << 56)
+    }
+
+    /// Passes numbers eight bytes at a time, by counting the bytes that end one.
+    pub fn skip_numbers(&mut self, mut count: u64) -> Result<(), Fault> {
+        const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
+        while count > 0 {
+            let word = self.bytes.get(self.position..).and_then(<[u8]>::first_chunk);
+            let ends = word.map_or(0, |&word| !u64::from_le_bytes(word) & HIGH_BITS);
+            let whole = u64::from(ends.count_ones());
+            if (1..=count).contains(&whole) {
+                self.position += 8 - ends.leading_zeros() as usize / 8;
+                count -= whole;
+            } else {
+                self.number()?;
+                count -= 1;
+            }
+        }
+        Ok(())
     }
 
     pub fn text(&mut self) -> Result<Text<'a>, Fault> {
@@ -95,7 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes a record, which starts with its own size. Returns its type, and a reader of its fields.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self) -> Result<(u64, Self), Fault> {
         let mut fields = *self;
         let end = usize::try_from(fields.number()?).ok().and_then(|size| self.position.checked_add(size));
@@ -119,6 +138,20 @@ mod tests {
         assert_eq!(number(&[0x85, 0x80, 0x80, 0x00]), Some(5));
         assert_eq!(number(&[0xff; 9]), Some(u64::MAX));
         assert_eq!(number(&[0x80]), None);
+    }
+
+    #[test]
+    fn skipping_numbers_ends_where_reading_them_does() {
+        let lengths = [1, 9, 2, 1, 1, 8, 9, 9, 3, 1, 1, 1, 1, 1, 1, 1, 1, 5, 7];
+        let number =
+            |&length: &usize| (1..=length).map(move |at| if at == length && at < 9 { 1 } else { 0xff });
+        let bytes: Vec<u8> = lengths.iter().flat_map(number).collect();
+        for count in 0..=lengths.len() {
+            let mut reader = Reader::new(&bytes, 0);
+            reader.skip_numbers(count as u64).unwrap();
+            assert_eq!(reader.position, lengths[..count].iter().sum());
+        }
+        assert!(Reader::new(&bytes, 0).skip_numbers(u64::MAX).is_err());
     }
 
     #[test]

@@ -63,7 +63,7 @@ impl Header {
 
     /// The nanoseconds from the chunk's start to a reading of its clock.
     pub fn since_start(&self, ticks: u64) -> f64 {
-        self.nanoseconds((ticks as i64).wrapping_sub(self.start_ticks) as u64)
+        (ticks as i64).wrapping_sub(self.start_ticks) as f64 * self.nanoseconds_per_tick
     }
 }
 
@@ -87,6 +87,7 @@ impl<'a> Chunk<'a> {
             _ => return Err(reader.fault("the metadata is missing from the chunk that starts")),
         };
         let setting = schema.classes.iter().position(|class| class.name == "jdk.ActiveSetting");
+        let setting = setting.map(|class| (schema.classes[class].id, class));
         let constants = vec![HashMap::default(); schema.classes.len()];
         let mut chunk = Self { header, schema, reader, constants, settings: Vec::new() };
         let mut records = chunk.records();
@@ -95,7 +96,9 @@ impl<'a> Chunk<'a> {
                 (METADATA, _) => {}
                 (CONSTANTS, fields) => chunk.index_constants(fields)?,
                 (id, fields) => {
-                    if let Some(class) = chunk.schema.with_id(id).filter(|&class| Some(class) == setting) {
+                    if let Some((setting, class)) = setting
+                        && setting == Some(id)
+                    {
                         chunk.settings.push((class, fields.position));
                     }
                 }

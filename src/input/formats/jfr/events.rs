@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::Recording;
 use super::chunk::Chunk;
-use super::measure::{Cost, Measure, Metrics, Settings};
+use super::measure::{Cost, Measure, Settings};
+use super::metrics::Metrics;
 use super::stacks::Stacks;
 use crate::input::Fault;
 use crate::profile::{Builder, ContextId, LabelsId, key};
@@ -69,7 +70,7 @@ struct Event {
 }
 
 impl Event {
-    #[inline]
+    #[inline(always)]
     fn add_to(&self, builder: &mut Builder, metrics: &mut Metrics) {
         builder.set_labels(self.labels.unwrap_or(LabelsId::NONE));
         builder.set_time(self.time);
@@ -89,13 +90,16 @@ impl Recording {
         let mut stacks = Stacks::new(chunk, &mut self.namer);
         let (mut labels, mut has_state) = (HashMap::default(), HashMap::default());
         let (mut records, mut slots, mut unsorted) = (chunk.records(), Vec::new(), Vec::new());
+        let mut last = (0, None);
 
         while !records.is_done() {
             let (record_type, mut fields) = records.record()?;
-            let Some(layout) = chunk.event_class(record_type).and_then(|class| layouts[class].as_ref())
-            else {
-                continue;
-            };
+            // Events of one type come in long runs.
+            if record_type != last.0 {
+                last =
+                    (record_type, chunk.event_class(record_type).and_then(|class| layouts[class].as_ref()));
+            }
+            let Some(layout) = last.1.filter(|layout| self.metrics.wants(layout.measure)) else { continue };
             chunk.schema.read_fields(layout.class, &mut fields, &mut slots)?;
             let slot = |field: Option<usize>| field.map(|field| slots[field]);
 

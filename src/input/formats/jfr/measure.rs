@@ -1,14 +1,14 @@
-//! What each kind of event measures, and which metrics come of that.
+//! What each kind of event measures.
 
 use super::chunk::Chunk;
-use crate::profile::{Builder, ContextId, Metric, Unit};
+use crate::profile::Unit;
 
 /// What async-profiler means by an interval of 0, in nanoseconds.
 const DEFAULT_CPU_INTERVAL: f64 = 10e6;
 const DEFAULT_WALL_INTERVAL: f64 = 50e6;
 
 /// The first that a recording has is its default.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Measure {
     Cpu,
     /// Samples that stand for no known time. The JDK samples only a few threads at each tick, and only in Java code.
@@ -26,10 +26,12 @@ pub(super) enum Measure {
     Park,
 }
 
-const MEASURES: usize = Measure::Park as usize + 1;
+pub(super) const MEASURES: usize = Measure::LAST as usize + 1;
 
 impl Measure {
-    fn name_and_unit(self) -> (&'static str, Option<Unit>) {
+    pub const LAST: Self = Self::Park;
+
+    pub fn name_and_unit(self) -> (&'static str, Option<Unit>) {
         match self {
             Self::Cpu => ("cpu", Some(Unit::Nanoseconds)),
             Self::Java => ("java", None),
@@ -128,61 +130,5 @@ impl Settings {
             "jdk.ThreadPark" => (Measure::Park, duration()?),
             _ => return None,
         })
-    }
-}
-
-/// The metrics of one measure.
-#[derive(Clone, Copy)]
-struct Columns {
-    measure: Measure,
-    cost: Option<usize>,
-    samples: usize,
-}
-
-/// Gives a measure its metrics when its first event is met.
-#[derive(Default)]
-pub(super) struct Metrics([Option<Columns>; MEASURES]);
-
-impl Metrics {
-    #[inline]
-    pub fn add(
-        &mut self,
-        builder: &mut Builder,
-        context: ContextId,
-        measure: Measure,
-        cost: f64,
-        samples: f64,
-    ) {
-        let columns = self.0[measure as usize].get_or_insert_with(|| {
-            let (name, unit) = measure.name_and_unit();
-            let cost = unit.map(|unit| builder.metric(Metric::new(name, unit)));
-            Columns { measure, cost, samples: builder.metric(Metric::samples_of(name)) }
-        });
-        if let Some(metric) = columns.cost {
-            builder.add(context, metric, cost);
-        }
-        builder.add(context, columns.samples, samples);
-    }
-
-    /// Puts the metrics in order, and gives the plain names to the first that could have them.
-    pub fn finish(self, builder: &mut Builder) {
-        let has_allocation_samples = self.0[Measure::Alloc as usize].is_some();
-        let mut order = Vec::new();
-        for columns in self.0.into_iter().flatten() {
-            if columns.measure == Measure::Buffers && !has_allocation_samples {
-                let (name, _) = Measure::Alloc.name_and_unit();
-                builder.metrics[columns.samples] = Metric::samples_of(name);
-                if let Some(cost) = columns.cost {
-                    builder.metrics[cost] = Metric::new(name, Unit::Bytes);
-                }
-            }
-            if order.is_empty() {
-                builder.metrics[columns.samples] =
-                    Metric::samples().also(&builder.metrics[columns.samples].name);
-            }
-            order.extend(columns.cost);
-            order.push(columns.samples);
-        }
-        builder.keep_metrics(&order);
     }
 }

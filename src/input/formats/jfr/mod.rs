@@ -8,12 +8,14 @@ mod chunk;
 mod events;
 mod measure;
 mod methods;
+mod metrics;
 mod schema;
 mod stacks;
 
 use std::io::{Cursor, Read};
 
 use chunk::{Chunk, HEADER_SIZE, Header, MAGIC};
+use metrics::Metrics;
 
 use crate::input::Fault;
 use crate::input::detect::Head;
@@ -21,6 +23,8 @@ use crate::input::source::Source;
 use crate::profile::Builder;
 
 const MAX_CHUNK: u64 = 2 << 30;
+/// A header is believed up to the size at which writers start a new chunk. Beyond that, memory follows the data.
+const MOST_RESERVED: u64 = 128 << 20;
 /// Fewer truncated stacks than one in this many do not change a picture.
 const TRUNCATED_WORTH_A_WARNING: u64 = 100;
 
@@ -31,7 +35,7 @@ pub(super) fn sniff(head: &Head) -> bool {
 /// What lasts from chunk to chunk.
 struct Recording {
     builder: Builder,
-    metrics: measure::Metrics,
+    metrics: Metrics,
     settings: measure::Settings,
     namer: methods::Namer,
     first_start: Option<i64>,
@@ -41,7 +45,9 @@ struct Recording {
 
 /// Only one chunk is in memory at a time.
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
-    let (metrics, settings, namer) = Default::default();
+    // Every event counts towards the span of time that a timeline covers.
+    let wants_all = source.detail.all_metrics || source.detail.timeline || source.metric.is_some();
+    let (metrics, (settings, namer)) = (Metrics::new(!wants_all), Default::default());
     let builder = source.builder([]);
     let mut recording =
         Recording { builder, metrics, settings, namer, first_start: None, events: 0, truncated: 0 };
@@ -84,6 +90,7 @@ fn next_chunk(stream: &mut impl Read, bytes: &mut Vec<u8>, base: usize) -> Resul
         let limit = MAX_CHUNK >> 30;
         return Err(Fault::at_byte(base, format_args!("a chunk is larger than the limit of {limit} GiB")));
     }
+    bytes.reserve_exact(header.size.min(MOST_RESERVED) as usize);
     stream.take(header.size - HEADER_SIZE as u64).read_to_end(bytes)?;
     if (bytes.len() as u64) < header.size { cut(bytes.len()) } else { Ok(Next::Chunk(header)) }
 }

@@ -15,9 +15,12 @@ pub(super) struct Schema {
 }
 
 pub(super) struct Class {
+    pub id: Option<u64>,
     pub name: String,
     pub fields: Vec<Field>,
     shape: Shape,
+    /// Such are the frames of stack traces, which fill most of the constants.
+    is_all_numbers: bool,
 }
 
 pub(super) struct Field {
@@ -117,11 +120,15 @@ impl Schema {
                 "java.lang.String" => Shape::Text,
                 _ => Shape::Fields { class: index },
             };
-            schema.by_id.extend(element.attribute("id").parse().map(|id| (id, index)));
-            schema.classes.push(Class { name, fields: Vec::new(), shape });
+            let id = element.attribute("id").parse().ok();
+            schema.by_id.extend(id.map(|id| (id, index)));
+            schema.classes.push(Class { id, name, fields: Vec::new(), shape, is_all_numbers: false });
         }
         for (index, element) in declared.iter().enumerate() {
-            schema.classes[index].fields = element.all("field").map(|field| schema.field(field)).collect();
+            let fields: Vec<Field> = element.all("field").map(|field| schema.field(field)).collect();
+            let is_number = |field: &Field| !field.is_array && matches!(field.shape, Shape::Number);
+            schema.classes[index].is_all_numbers = !fields.is_empty() && fields.iter().all(is_number);
+            schema.classes[index].fields = fields;
         }
         Ok(schema)
     }
@@ -169,6 +176,10 @@ impl Schema {
         match (field.is_array, field.shape) {
             (false, Shape::Number) => reader.number(),
             (false, shape) => self.read_value(shape, reader, depth),
+            (true, Shape::Fields { class }) if self.classes[class].is_all_numbers => {
+                let count = reader.number()?.saturating_mul(self.classes[class].fields.len() as u64);
+                reader.skip_numbers(count).map(|()| start)
+            }
             (true, shape) => {
                 for _ in 0..reader.number()? {
                     self.read_value(shape, reader, depth)?;

@@ -8,8 +8,6 @@ use crate::input::source::Source;
 use crate::profile::{Builder, ContextId, FrameId, Function, Metric, Site, Unit, key, text};
 
 const TITLE: &[u8] = b"Analysis of sampling ";
-const SECTIONS_AFTER_THE_TREE: [&str; 3] =
-    ["Total number in stack", "Sort by top of stack", "Binary Images:"];
 const SAMPLES: usize = 0;
 
 pub(in crate::input) fn sniff(head: &Head) -> bool {
@@ -25,10 +23,10 @@ pub(in crate::input) fn read(source: &mut Source) -> Result<Builder, Fault> {
         process: Vec::new(),
         interval: None,
         is_in_tree: false,
-        may_end_here: true,
+        is_after_blank: true,
     };
     let tally = source.read_in_order(|lines| report.parse(lines))?;
-    if report.is_in_tree && !report.may_end_here {
+    if report.is_in_tree && !report.is_after_blank {
         report.cut_off();
     }
     report.close_from(0);
@@ -56,28 +54,26 @@ struct Report {
     interval: Option<(usize, f64)>,
     is_in_tree: bool,
     /// Whether the last line was blank, as the one after a tree is.
-    may_end_here: bool,
+    is_after_blank: bool,
 }
 
 impl Report {
     fn parse(&mut self, lines: &mut Lines) -> Result<(), String> {
         while let Some(line) = lines.next() {
-            self.may_end_here = line.is_empty() && !lines.may_be_cut();
+            let follows_blank =
+                std::mem::replace(&mut self.is_after_blank, line.is_empty() && !lines.may_be_cut());
             if let Some(title) = line.strip_prefix(TITLE) {
                 self.end_tree();
                 self.read_title(title);
             } else if line == b"Call graph:" {
                 self.is_in_tree = true;
-            } else if !self.is_in_tree || line.is_empty() {
-            } else if SECTIONS_AFTER_THE_TREE.iter().any(|title| line.starts_with(title.as_bytes())) {
-                self.end_tree();
-            } else if lines.may_be_cut() {
-            } else {
+            } else if self.is_in_tree && !line.is_empty() {
                 //     + ! 794 price  (in shop) + 172  [0x1037cbcac]  shop.c:12
-                let indent =
-                    line.iter().take_while(|byte| matches!(byte, b' ' | b'+' | b'!' | b':' | b'|')).count();
+                let indent = indent(line);
                 let (count, label) = first_word(&line[indent..]);
                 match integer(count) {
+                    None if indent == 0 && (follows_blank || line.ends_with(b":")) => self.end_tree(),
+                    _ if lines.may_be_cut() => {}
                     Some(count) => self.enter(indent, count, label)?,
                     None => lines.skip_stray(),
                 }
@@ -106,14 +102,10 @@ impl Report {
             Some(parent) => {
                 parent.left =
                     parent.left.checked_sub(count).ok_or("callees have more samples than their caller")?;
-                let (symbol, place) = split_once(label, b"  (in ")
-                    .or_else(|| split_once(label, b"  ["))
-                    .unwrap_or((label, b""));
-                let module = split_once(place, b") ").map_or(&b""[..], |(module, _)| module);
-                let identity = &label[..label.len() - place.len() + module.len()];
+                let (identity, symbol, module) = split_label(label);
                 let frame = self.frames.get(identity, || builder.frame(super::function(symbol, module)));
                 let context = builder.child(parent.context, frame);
-                builder.enter_site(context, || site(place))
+                builder.enter_site(context, || site(label))
             }
             None => {
                 let thread: Vec<&[u8]> =
@@ -159,7 +151,34 @@ impl Report {
     }
 }
 
-fn site(place: &[u8]) -> Option<Site> {
-    let (file, line) = rsplit_once(last_word(place).1, b":")?;
+/// The length of the spaces and guide marks that start a line.
+#[inline]
+fn indent(line: &[u8]) -> usize {
+    // Trees are deep, so this is most of the text. Whole blocks compile to a few vector instructions.
+    const BLOCK: usize = 16;
+    let is_mark =
+        |byte: u8| (byte == b' ') | (byte == b'+') | (byte == b'!') | (byte == b':') | (byte == b'|');
+    let is_all_marks = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, &byte| all & is_mark(byte));
+    let whole = line.as_chunks().0.iter().take_while(is_all_marks).count() * BLOCK;
+    whole + line[whole..].iter().take_while(|&&byte| is_mark(byte)).count()
+}
+
+/// The part of a label that names its function, and in that the symbol and the module.
+#[inline]
+fn split_label(label: &[u8]) -> (&[u8], &[u8], &[u8]) {
+    match rsplit_once(label, b"(in ") {
+        Some((symbol, place)) => {
+            let module = split_once(place, b") ").map_or(place, |(module, _)| module);
+            (&label[..label.len() - place.len() + module.len()], symbol.trim_ascii_end(), module)
+        }
+        None => {
+            let symbol = split_once(label, b"  [").map_or(label, |(symbol, _)| symbol);
+            (symbol, symbol, b"")
+        }
+    }
+}
+
+fn site(label: &[u8]) -> Option<Site> {
+    let (file, line) = rsplit_once(last_word(label).1, b":")?;
     Some(Site { file: Some(text(file)), ..Site::at_line(integer(line)?)? })
 }

@@ -1,7 +1,5 @@
 //! The XML of an export, reduced to the elements that matter. This part runs on all cores.
 
-use std::borrow::Cow;
-
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
@@ -24,20 +22,21 @@ pub(super) enum Tag {
 }
 
 impl Tag {
-    fn named(name: &str) -> Option<Self> {
+    #[inline]
+    fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
-            "frame" => Self::Frame,
-            "row" => Self::Row,
-            "sample-time" => Self::Time,
-            "thread" => Self::Thread,
-            "process" => Self::Process,
-            "thread-state" => Self::State,
-            "weight" => Self::Weight,
-            "cycle-weight" => Self::Cycles,
-            "backtrace" | "tagged-backtrace" => Self::Backtrace,
-            "binary" => Self::Binary,
-            "source" => Self::Source,
-            "path" => Self::Path,
+            b"frame" => Self::Frame,
+            b"row" => Self::Row,
+            b"sample-time" => Self::Time,
+            b"thread" => Self::Thread,
+            b"process" => Self::Process,
+            b"thread-state" => Self::State,
+            b"weight" => Self::Weight,
+            b"cycle-weight" => Self::Cycles,
+            b"backtrace" | b"tagged-backtrace" => Self::Backtrace,
+            b"binary" => Self::Binary,
+            b"source" => Self::Source,
+            b"path" => Self::Path,
             _ => return None,
         })
     }
@@ -85,20 +84,55 @@ pub(super) fn parse(chunk: &[u8]) -> Elements {
     let (rows, after) = chunk.split_at(super::after_last_row(chunk).unwrap_or(0));
     let is_closed = memchr::memmem::find(after, format!("</{}>", super::ROOT).as_bytes()).is_some();
     let mut elements = Elements { length: chunk.len(), is_closed, ..Elements::default() };
-    let text = std::str::from_utf8(rows).map_or_else(|_| String::from_utf8_lossy(rows), Cow::Borrowed);
-    let mut reader = Reader::from_str(&text);
+    let mut reader = Reader::from_reader(rows);
     let config = reader.config_mut();
     (config.check_end_names, config.allow_unmatched_ends) = (false, true);
     if let Err(error) = elements.read(&mut reader) {
-        elements.error = Some((reader.buffer_position() as usize, error.to_string()));
+        elements.error = Some((rows.len() - reader.get_ref().len(), error.to_string()));
     }
     elements
 }
 
+/// The number at the start of `text`, and what follows it.
+#[inline]
+fn number(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (digits, rest) = text.split_at(text.iter().position(|byte| !byte.is_ascii_digit())?);
+    Some((integer(digits)?, rest))
+}
+
 impl Elements {
+    /// Most rows are only a time and references. This takes one such piece, if it is spelt exactly as xctrace does,
+    /// several times as fast as the XML parser would. Returns the rest.
+    #[inline]
+    fn take_common<'a>(&mut self, text: &'a [u8], open: &mut Vec<Option<Element>>) -> Option<&'a [u8]> {
+        if let Some(rest) = text.strip_prefix(b"</row>\n<row>") {
+            self.list.extend(open.pop().flatten());
+            open.push(Some(Element::New { tag: Tag::Row, id: None, text: Box::default() }));
+            Some(rest)
+        } else if let Some(rest) = text.strip_prefix(b"<sample-time id=\"") {
+            let (id, rest) = number(rest)?;
+            let (time, rest) = number(&rest[memchr::memchr(b'>', rest)? + 1..])?;
+            let rest = rest.strip_prefix(b"</sample-time>")?;
+            self.list.push(Element::Number { tag: Tag::Time, id: Some(id), number: time });
+            Some(rest)
+        } else {
+            let tag = text.strip_prefix(b"<")?;
+            let (name, rest) = tag.split_at(tag.iter().position(|&byte| byte == b' ' || byte == b'>')?);
+            let (id, rest) = number(rest.strip_prefix(b" ref=\"")?)?;
+            let rest = rest.strip_prefix(b"\"/>")?;
+            if let Some(tag) = Tag::named(name) {
+                self.list.push(Element::Reference(tag, id));
+            }
+            Some(rest)
+        }
+    }
+
     fn read(&mut self, reader: &mut Reader<&[u8]>) -> Result<(), quick_xml::Error> {
         let mut open = Vec::new();
         loop {
+            while let Some(rest) = self.take_common(reader.get_ref(), &mut open) {
+                *reader.get_mut() = rest;
+            }
             match reader.read_event()? {
                 Event::Empty(start) => self.list.extend(element(&start)?),
                 Event::Start(start) => match element(&start)? {
@@ -122,7 +156,7 @@ impl Elements {
 
 #[inline]
 fn element(start: &BytesStart) -> Result<Option<Element>, quick_xml::Error> {
-    let Some(tag) = Tag::named(start.name().0) else { return Ok(None) };
+    let Some(tag) = Tag::named(start.name().0.as_bytes()) else { return Ok(None) };
     let (mut id, mut text) = (None, Box::default());
     for attribute in start.attributes().with_checks(false) {
         let attribute = attribute?;

@@ -41,6 +41,8 @@ struct Row {
 pub(super) struct Table {
     builder: Builder,
     by_id: HashMap<u64, Value>,
+    /// Nearly every row has a new time that is never used again, so those stay out of `by_id`. Ids rise.
+    times: Vec<(u64, u64)>,
     texts: IndexSet<Box<str>, RandomState>,
     frames_by_name: HashMap<(TextId, Option<TextId>), FrameId>,
     labels: HashMap<[Option<TextId>; 3], LabelsId>,
@@ -56,10 +58,12 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(builder: Builder) -> Self {
-        let (by_id, texts, frames_by_name, labels, row, frames, binary, line, metrics) = Default::default();
+        let (by_id, times, texts, frames_by_name, labels, row, frames, binary, line, metrics) =
+            Default::default();
         Self {
             builder,
             by_id,
+            times,
             texts,
             frames_by_name,
             labels,
@@ -72,6 +76,7 @@ impl Table {
         }
     }
 
+    #[inline]
     pub fn add(&mut self, element: Element) -> Result<(), Fault> {
         let (tag, id, value) = match element {
             Element::New { tag: Tag::Row, .. } => {
@@ -79,10 +84,20 @@ impl Table {
                 return Ok(());
             }
             Element::New { tag, id, text } => (tag, id, self.value(tag, text)),
+            Element::Number { tag: Tag::Time, id: Some(id), number }
+                if self.times.last().is_none_or(|last| last.0 < id) =>
+            {
+                self.times.push((id, number));
+                (Tag::Time, None, Value::Number(number))
+            }
             Element::Number { tag, id, number } => (tag, id, Value::Number(number)),
             Element::Reference(tag, id) => {
                 let missing = || Fault::Broken(format!("element {id} is used but not defined"));
-                (tag, None, *self.by_id.get(&id).ok_or_else(missing)?)
+                let time = || {
+                    let index = self.times.binary_search_by_key(&id, |&(id, _)| id).ok()?;
+                    Some(Value::Number(self.times[index].1))
+                };
+                (tag, None, self.by_id.get(&id).copied().or_else(time).ok_or_else(missing)?)
             }
         };
         if let Some(id) = id {
