@@ -33,6 +33,16 @@ impl<'de: 'a, 'a> Deserialize<'de> for Key<'a> {
     }
 }
 
+/// A string that may hold half a surrogate pair, as JavaScript's and Python's do.
+#[derive(Default)]
+pub(super) struct Text(pub Box<str>);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Key::deserialize(deserializer).map(|Key(bytes)| Self(crate::profile::text(&bytes).into()))
+    }
+}
+
 /// A number, which may be quoted or wrapped as MongoDB exports it: `{"$numberLong": "5"}`.
 /// Any other value gives `None`.
 #[derive(Default, Clone, Copy)]

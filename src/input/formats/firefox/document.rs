@@ -8,8 +8,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::table::Table;
-use crate::input::json::Key;
-use crate::profile::text;
+use crate::input::json::Text;
 
 /// A processed profile, or one process of a gecko profile.
 #[derive(Deserialize, Default)]
@@ -94,15 +93,6 @@ pub(super) struct Thread {
 }
 
 pub(super) type Scalar = serde_json::Value;
-
-/// A string that may hold half a surrogate pair, as JavaScript's do.
-pub(super) struct Text(pub Box<str>);
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Key::deserialize(deserializer).map(|Key(bytes)| Self(text(&bytes).into()))
-    }
-}
 
 /// Old versions put some JSON in strings. Such a string is a `Quoted`, and anything else is `Plain`.
 pub(super) enum OrQuoted<Plain, Quoted> {

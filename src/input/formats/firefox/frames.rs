@@ -1,8 +1,9 @@
 //! What the rows of a frame table stand for, in either format.
 
-use super::document::{Library, Meta, Process, Text, Thread};
+use super::document::{Library, Meta, Process, Thread};
 use super::location::{located_function, script};
 use super::table::Table;
+use crate::input::json::Text;
 use crate::input::scan::{hexadecimal, symbol};
 use crate::profile::{FrameKind, Function, Origin, Site};
 

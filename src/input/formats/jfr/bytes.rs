@@ -149,7 +149,7 @@ mod tests {
         for count in 0..=lengths.len() {
             let mut reader = Reader::new(&bytes, 0);
             reader.skip_numbers(count as u64).unwrap();
-            assert_eq!(reader.position, lengths[..count].iter().sum());
+            assert_eq!(reader.position, lengths[..count].iter().sum::<usize>());
         }
         assert!(Reader::new(&bytes, 0).skip_numbers(u64::MAX).is_err());
     }

@@ -4,28 +4,19 @@ mod frames;
 mod tree;
 
 use memchr::memmem;
-use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::input::Fault;
+use crate::input::chunks::Lines;
 use crate::input::detect::Head;
-use crate::input::json::Key;
+use crate::input::document::Document;
+use crate::input::json::Text;
 use crate::input::source::Source;
 use crate::profile::{Builder, Metric, key};
 use frames::{Frames, Place};
 
 /// The page's script starts with this, and its data follows the second.
 const PAGE_MARK: &[u8] = b"pyinstrumentHTMLRenderer";
-const PAGE_DATA: &str = "const sessionData = ";
-
-#[derive(Deserialize)]
-struct Document<'a> {
-    /// A session's stacks, outermost frame first, and their seconds.
-    #[serde(borrow, default)]
-    frame_records: Vec<(Vec<Key<'a>>, f64)>,
-    #[serde(borrow, alias = "frame_tree")]
-    root_frame: Option<&'a RawValue>,
-}
+const PAGE_DATA: &[u8] = b"const sessionData = ";
 
 fn is_page(bytes: &[u8]) -> bool {
     bytes.trim_ascii_start().starts_with(b"<")
@@ -37,38 +28,56 @@ pub(super) fn sniff(head: &Head) -> bool {
 }
 
 pub(super) fn read(source: &mut Source) -> Result<Builder, Fault> {
-    let text = source.text()?;
-    let document: Document = if is_page(text.as_bytes()) {
-        let missing = || Fault::Broken("the page has no data, so it may be cut short".into());
-        let (_, data) = text.split_once(PAGE_DATA).ok_or_else(missing)?;
-        Document::deserialize(&mut serde_json::Deserializer::from_str(data))?
-    } else {
-        serde_json::from_str(&text)?
-    };
-    let mut builder = source.builder([Metric::wall()]);
-    match document.root_frame {
-        Some(root) => tree::add(&mut builder, root)?,
-        None => add_records(&mut builder, &document.frame_records),
+    if is_page(&source.head) {
+        source.head = data_of_page(source.bytes()?)?;
     }
-    Ok(builder)
+    let blank = source.builder([Metric::wall()]);
+    let parse = |document: &mut Document| {
+        let mut builder = blank.clone();
+        document.open_object()?;
+        while let Some(key) = document.next_key()? {
+            match key.as_str() {
+                "frame_records" => add_records(&mut builder, document)?,
+                "root_frame" | "frame_tree" => tree::add(&mut builder, document)?,
+                _ => document.skip()?,
+            }
+        }
+        Ok(builder)
+    };
+    source.read_documents(parse, |builder, _| Ok(builder))
 }
 
-/// One record covers a whole blocking call, so records are no samples to be counted.
-fn add_records(builder: &mut Builder, records: &[(Vec<Key>, f64)]) {
+/// The JSON in a page. What stands before it is blanked, which keeps the places in messages true.
+fn data_of_page(mut page: Vec<u8>) -> Result<Vec<u8>, Fault> {
+    let missing = || Fault::Broken("the page has no data, so it may be cut short".into());
+    let start = memmem::find(&page, PAGE_DATA).ok_or_else(missing)? + PAGE_DATA.len();
+    let line = Lines::new(&page[start..]).next().unwrap_or_default();
+    page.truncate(start + line.strip_suffix(b";").unwrap_or(line).len());
+    for byte in page[..start].iter_mut().filter(|byte| **byte != b'\n') {
+        *byte = b' ';
+    }
+    Ok(page)
+}
+
+/// A session's stacks, outermost frame first. One covers a whole blocking call, so they are no samples to be counted.
+fn add_records(builder: &mut Builder, document: &mut Document) -> Result<(), Fault> {
     let (mut frames, mut now) = (Frames::default(), 0.0);
-    for (stack, seconds) in records {
+    document.open_list()?;
+    while document.next_item()? {
+        let (stack, seconds): (Vec<Text>, f64) = document.value()?;
+        let stack = stack.iter().map(|frame| frame.0.as_bytes());
         if builder.wants_labels() {
-            let thread = stack.first().and_then(|frame| frames::thread_name(&frame.0));
+            let thread = stack.clone().next().and_then(frames::thread_name);
             let labels = builder.labels(thread.map(|name| (key::THREAD, name)));
             builder.set_labels(labels);
         }
-        let place =
-            stack.iter().fold(Place::Outside, |caller, frame| frames.enter(builder, caller, &frame.0));
-        let (context, cost) = (place.context(builder), nanoseconds(*seconds));
+        let place = stack.fold(Place::Outside, |caller, frame| frames.enter(builder, caller, frame));
+        let (context, cost) = (place.context(builder), nanoseconds(seconds));
         builder.set_interval(now, now + cost);
         builder.add(context, 0, cost);
         now += cost;
     }
+    Ok(())
 }
 
 fn nanoseconds(seconds: f64) -> f64 {
