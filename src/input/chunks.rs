@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::source::{Source, Stream};
 use super::{Fault, in_parallel};
-use crate::profile::Builder;
+use crate::profile::{Builder, Mark};
 
 /// Small enough to stay in a core's cache between being read and being parsed.
 const CHUNK: usize = if cfg!(test) { 512 } else { 256 << 10 };
@@ -233,6 +233,19 @@ impl Source<'_> {
         new_worker: impl Fn() -> (Builder, W) + Sync,
         parse: impl Fn(&mut Builder, &mut W, &mut Lines) + Sync,
     ) -> Result<(Builder, Vec<W>), Fault> {
+        self.read_stacks_and_join(boundary, new_worker, parse, |builders, marks, _| {
+            Builder::join(builders, marks)
+        })
+    }
+
+    /// As [`Self::read_stacks`], for a reader that has a hand in joining the workers' builders.
+    pub fn read_stacks_and_join<W: Send>(
+        &mut self,
+        boundary: Boundary,
+        new_worker: impl Fn() -> (Builder, W) + Sync,
+        parse: impl Fn(&mut Builder, &mut W, &mut Lines) + Sync,
+        join: impl FnOnce(Vec<Builder>, Vec<(usize, Mark)>, &[W]) -> Builder,
+    ) -> Result<(Builder, Vec<W>), Fault> {
         let mut marks = Vec::new();
         let parse = |(builder, state): &mut (Builder, W), lines: &mut Lines| {
             parse(builder, state, lines);
@@ -242,8 +255,8 @@ impl Source<'_> {
             marks.push((worker, mark));
             Ok(())
         })?;
-        let (builders, states) = workers.into_iter().unzip();
-        let mut builder = Builder::join(builders, marks);
+        let (builders, states): (_, Vec<W>) = workers.into_iter().unzip();
+        let mut builder = join(builders, marks, &states);
         tally.report(&mut builder);
         Ok((builder, states))
     }

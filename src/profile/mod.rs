@@ -28,7 +28,7 @@ mod totals;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use builder::Builder;
+pub(crate) use builder::{Builder, Mark};
 pub(crate) use detail::Keys;
 pub use detail::{Detail, Weights};
 pub use edges::Edge;

@@ -7,10 +7,6 @@ use calldot::{
 
 /// Reads any bytes as `format`, or as what they look like, and shows what comes of them.
 pub fn exercise(format: Option<String>, bytes: &[u8]) {
-    // perf.data would start another program.
-    if bytes.windows(8).any(|start| start == b"PERFILE2" || start == b"2ELIFREP") {
-        return;
-    }
     // The length picks the options, so that every sample file is a valid seed.
     let choice = |bit: u32| bytes.len() >> bit & 1 == 1;
     let detail = if choice(1) { Detail::default() } else { Query::default().detail() };

@@ -64,16 +64,12 @@ impl Builder {
         if workers.len() == 1 {
             return workers.remove(0);
         }
-        Self::replay(workers, chunks, &|_| {})
+        Self::join_changing(workers, chunks, &|_| {})
     }
 
-    /// For what a reader learns of its functions only at the end. Those that `change` makes alike become one.
-    pub fn with_functions_changed(mut self, change: impl Fn(&mut Function)) -> Builder {
-        let whole = self.mark();
-        Self::replay(vec![self], [(0, whole)], &change)
-    }
-
-    fn replay(
+    /// As [`Self::join`], with what a reader learns of its functions only at the end. Those that `change` makes
+    /// alike become one.
+    pub fn join_changing(
         mut workers: Vec<Builder>,
         chunks: impl IntoIterator<Item = (usize, Mark)>,
         change: &dyn Fn(&mut Function),

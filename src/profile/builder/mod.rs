@@ -8,6 +8,7 @@ mod sample_table;
 mod sites;
 mod skeleton;
 
+pub(crate) use absorb::Mark;
 pub(super) use amounts::Amounts;
 use amounts::add_at;
 use dimensions::Dimensions;

@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use object::Object;
+
 use super::dwarf::Scope;
 use super::name::Name;
 use super::{Binary, BinaryError, Fault, SourceLine, Symbol};
@@ -92,8 +94,17 @@ impl<'a> Binary<'a> {
     fn misses(&self, function: &str, at: &Address, namesakes: &[&Symbol]) -> BinaryError {
         let offset = at.offset.map(|offset| format!("+{offset:#x}")).unwrap_or_default();
         self.fail(match namesakes {
-            [] => Fault::Lacking(format!(
+            [] if self.elf.symbol_table().is_none() && self.detached.is_none() => Fault::Lacking(format!(
                 "it has no symbol for {function}, so it is stripped or another binary"
+            )),
+            [] if !self.detached.as_ref().unwrap_or(&self.elf).has_debug_symbols() => {
+                Fault::Lacking(format!(
+                    "it has no symbol for {function}, and no debug information to show where that was inlined"
+                ))
+            }
+            [] => Fault::Mismatch(format!(
+                "it has no symbol for {function}, nor is that inlined at {:#x}",
+                at.value
             )),
             [symbol, ..] => Fault::Mismatch(format!(
                 "the profile has {function}{offset} at {:#x}, but here the function is at {:#x} to {:#x}",

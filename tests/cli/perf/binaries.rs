@@ -77,6 +77,18 @@ fn stacks_deeper_than_127_frames_are_whole_and_do_not_depend_on_threads() {
 }
 
 #[test]
+fn an_inlined_function_in_perfs_text_is_annotated() {
+    let (binary, folder) = (data("perf-data/shop"), data("perf-data"));
+    // With some versions of addr2line, perf also prints an innermost frame under its container's name.
+    for innermost in ["", &format!("\t 1031 price+0x31 ({binary})\n")] {
+        let frames = format!("{innermost}\t 1031 mix+0x31 (inlined)\n\t 1031 price+0x31 ({binary})\n");
+        let text = format!("shop 7 1.000000: 1 cycles: \n{frames}\n");
+        let listing = succeed(&["annotate", "mix", "--source-dir", &folder], text);
+        assert!(listing.contains("hash = (hash ^ value)"), "{listing}");
+    }
+}
+
+#[test]
 fn an_inlined_function_is_annotated() {
     let listing = succeed(
         &["annotate", "mix", &data("perf-data/dwarf.data.gz"), "--source-dir", &data("perf-data")],

@@ -9,6 +9,7 @@ mod table;
 
 use frame::Frame;
 use header::Header;
+use homeless::Homes;
 use parser::{HeaderOf, Parser};
 
 use super::metrics::{metric_of, warn_of_shape};
@@ -74,11 +75,19 @@ pub(in crate::input::formats) fn read(source: &mut Source) -> Result<Builder, Fa
         })
     };
     let new_worker = || (blank.clone(), Parser::new(header_of));
-    let (builder, parsers) =
-        source.read_stacks(&boundary, new_worker, |builder, parser, lines| parser.parse(builder, lines))?;
-
-    let has_call_chains = parsers.iter().any(|parser| parser.saw_call_chain);
-    let mut builder = homeless::settle(builder, parsers.into_iter().map(Parser::into_evidence));
-    warn_of_shape(&mut builder, has_call_chains);
+    let join = |builders, marks, parsers: &[Parser]| {
+        let homes = Homes::new(parsers.iter().map(|parser| &parser.table));
+        match homes.is_empty() {
+            true => Builder::join(builders, marks),
+            false => Builder::join_changing(builders, marks, &|function| homes.settle(function)),
+        }
+    };
+    let (mut builder, parsers) = source.read_stacks_and_join(
+        &boundary,
+        new_worker,
+        |builder, parser, lines| parser.parse(builder, lines),
+        join,
+    )?;
+    warn_of_shape(&mut builder, parsers.iter().any(|parser| parser.saw_call_chain));
     Ok(builder)
 }

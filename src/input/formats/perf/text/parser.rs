@@ -4,7 +4,6 @@ use memchr::memmem;
 
 use super::frame::Frame;
 use super::header::Header;
-use super::homeless::Evidence;
 use super::site;
 use super::table::{FrameTable, LineId, TextId};
 use crate::input::chunks::Lines;
@@ -62,7 +61,7 @@ pub(super) struct Parser {
     /// Each event's metric. The next metric counts its samples.
     events: Cache<usize>,
     threads: Cache<LabelsId>,
-    table: FrameTable,
+    pub table: FrameTable,
     /// The last stack, from its root.
     trail: Vec<Descent>,
     pub saw_call_chain: bool,
@@ -72,10 +71,6 @@ impl Parser {
     pub fn new(header_of: HeaderOf) -> Self {
         let (events, threads, table, trail) = Default::default();
         Self { header_of, events, threads, table, trail, saw_call_chain: false }
-    }
-
-    pub fn into_evidence(self) -> Evidence {
-        self.table.into_evidence()
     }
 
     pub fn parse(&mut self, builder: &mut Builder, lines: &mut Lines) {
@@ -109,7 +104,10 @@ impl Parser {
                 }
                 _ => match header_of(line) {
                     Some(header) => {
+                        let had_block = sample.block.is_some();
                         let previous = self.finish(builder, &mut sample);
+                        // Where blank lines do not part the samples, each search would run far ahead.
+                        finds_blocks &= !had_block || !previous.is_empty();
                         sample.header = Some(header);
                         let rest = lines.rest();
                         if finds_blocks && rest.starts_with(b"\t") {

@@ -20,8 +20,8 @@ fn parse_frame(line: FrameLine) -> Frame {
 }
 
 fn role(frame: &Frame, below: &[FrameLine]) -> Role {
-    let is_inlined_here = |other: &Frame| other.inlined && other.address == frame.address;
-    match below.iter().rev().map(|&line| parse_frame(line)).find(|other| !is_inlined_here(other)) {
+    // Frames at its own address were inlined into it, though perf does not always mark the innermost.
+    match below.iter().rev().map(|&line| parse_frame(line)).find(|other| other.address != frame.address) {
         None => Role::Sampled,
         // A fault or an interrupt stops at an instruction, and not after a call.
         Some(callee) if callee.is_in_kernel() && !frame.is_in_kernel() => Role::Within,

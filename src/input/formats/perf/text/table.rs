@@ -157,17 +157,20 @@ impl FrameTable {
         range.clone()
     }
 
-    pub fn into_evidence(self) -> Evidence {
-        let mut evidence = Evidence::default();
-        let name = |id: TextId| text(&self.texts[id as usize]);
-        let mut by_module: HashMap<TextId, Vec<Range<u64>>> = HashMap::default();
+    pub fn has_stand_ins(&self) -> bool {
+        !self.stand_ins.is_empty()
+    }
+
+    pub fn add_to<'t>(&'t self, evidence: &mut Evidence<'t>) {
+        let name = |id: TextId| &*self.texts[id as usize];
         for (&(module, start), &end) in &self.extents {
-            by_module.entry(module).or_default().push(start..end);
+            evidence.extents.entry(name(module)).or_default().push(start..end);
         }
-        evidence.extents = by_module.into_iter().map(|(module, extents)| (name(module), extents)).collect();
-        evidence.stand_ins = self.stand_ins.values().map(|&id| name(id)).collect();
-        evidence.neighbours =
-            self.neighbours.iter().map(|&(stand_in, real)| (name(stand_in), name(real))).collect();
-        evidence
+        for &stand_in in self.stand_ins.values() {
+            evidence.neighbours.entry(name(stand_in)).or_default();
+        }
+        for &(stand_in, real) in &self.neighbours {
+            evidence.neighbours.entry(name(stand_in)).or_default().push(name(real));
+        }
     }
 }
