@@ -72,12 +72,12 @@ pub use profile::{
     Weights,
 };
 pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
-pub use transform::{Condition, Filters, GroupBy, Query, QueryError, Study, TimePoint, TimeRange};
+pub use transform::{Condition, Filters, GroupBy, PathKind, Query, QueryError, Study, TimePoint, TimeRange};
 pub use view::callers::TooManyCallers;
 pub use view::diff::{Basis, Cause, Diff, Finding, Verdict};
 pub use view::flame::{Flame, FlameError, FlameOrder};
 pub use view::graph::{CallGraph, Edge, GraphOptions, Node};
-pub use view::hot_spots::HotSpots;
+pub use view::hot_spots::{HotSpots, Spot};
 pub use view::overview::{KeyValues, MetricTotal, Overview, ValueCost};
 pub use view::path::{CriticalPath, Step};
 pub use view::peek::{Neighbour, Peek};

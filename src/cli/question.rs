@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::transform::{Condition, Filters, GroupBy, Query, TimeRange};
+use crate::transform::{Condition, Filters, GroupBy, PathKind, Query, TimeRange};
 use crate::view::Percent;
 
 #[derive(Args)]
@@ -50,6 +50,15 @@ pub(super) struct Question {
     /// One node for each class, file, package or module
     #[arg(long, value_name = "SCOPE", help_heading = "Filters", hide_possible_values = true)]
     group_by: Option<GroupBy>,
+    /// The critical path: hot leads to the own hot spot, and greedy takes the heaviest call at each step
+    #[arg(
+        long,
+        value_name = "KIND",
+        default_value = "hot",
+        help_heading = "Filters",
+        hide_possible_values = true
+    )]
+    path: PathKind,
 
     /// Only samples with such a value, or with != those without; `calldot info` lists the keys; repeatable
     #[arg(long = "where", value_name = "KEY=PATTERN", help_heading = "Samples")]
@@ -92,6 +101,7 @@ impl Question {
             group_by: self.group_by,
             mean: self.mean,
             normalize: self.normalize,
+            path: self.path,
         }
     }
 }

@@ -120,6 +120,23 @@ impl Function {
         Self::named(name).with_origin(Origin::Pseudo)
     }
 
+    /// Whether it stands for frames that the profiler could not name, as `[unknown]` and `[libssl.so.3]` do.
+    pub fn is_unknown(&self) -> bool {
+        let is_bracketed = self
+            .name
+            .strip_prefix('[')
+            .and_then(|name| name.strip_suffix(']'))
+            .is_some_and(|name| !name.contains([' ', ']']));
+        is_bracketed || matches!(&*self.name, "??" | "???" | "<unknown>")
+    }
+
+    /// Whether it is a closure, a lambda or the like, which has no name of its own.
+    pub(crate) fn is_anonymous(&self) -> bool {
+        const MARKS: [&str; 7] =
+            [Function::ANONYMOUS, "closure", "lambda", "Lambda", "block in ", "comp>", "<genexpr>"];
+        MARKS.iter().any(|mark| self.name.contains(mark))
+    }
+
     /// Says whose code it is.
     pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }

@@ -22,6 +22,8 @@ struct Document<'a> {
     nodes: Vec<Node<'a>>,
     edges: Vec<Edge>,
     critical_path: Vec<usize>,
+    hot_spot: Option<usize>,
+    own_hot_spot: Option<usize>,
     #[serde(flatten)]
     comparison: Option<Comparison>,
 }
@@ -54,6 +56,8 @@ struct Node<'a> {
     inclusive_estimated: bool,
     recursive: bool,
     library: bool,
+    charged: Number,
+    idle: bool,
     #[serde(flatten)]
     change: Option<Change>,
 }
@@ -137,7 +141,9 @@ impl CallGraph<'_> {
                 self_estimated: own.estimated,
                 inclusive_estimated: inclusive.estimated,
                 recursive: node.figures.recursive,
-                library: self.study.is_library(node.function),
+                library: node.is_library,
+                charged: exact(node.charged.now),
+                idle: node.is_idle,
                 change: own.before.zip(inclusive.before).map(|(own_before, inclusive_before)| Change {
                     before: figures(
                         own_before,
@@ -174,6 +180,8 @@ impl CallGraph<'_> {
             nodes: nodes.collect(),
             edges: edges.collect(),
             critical_path: self.critical_path.iter().map(|node| node.index()).collect(),
+            hot_spot: self.hot_spots().any.and_then(|spot| id(spot.function)),
+            own_hot_spot: self.hot_spots().own.and_then(|spot| id(spot.function)),
             comparison: self.diff().map(|diff| Comparison {
                 before: Total { total: exact(diff.total.before.unwrap_or(0.0)) },
                 noise: match diff.basis {

@@ -13,6 +13,7 @@ mod names;
 mod picture;
 pub(crate) mod report;
 pub(crate) mod scene;
+mod spots;
 pub(crate) mod summary;
 pub(crate) mod terminal;
 pub(crate) mod text;

@@ -27,6 +27,6 @@ pub(crate) use choice::NO_VALUE;
 pub(crate) use depth::Deeper;
 pub use error::QueryError;
 pub(crate) use pattern::Pattern;
-pub use query::{Condition, Filters, GroupBy, Query};
+pub use query::{Condition, Filters, GroupBy, PathKind, Query};
 pub use study::Study;
 pub use time::{TimePoint, TimeRange};

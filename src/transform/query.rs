@@ -20,6 +20,7 @@ pub struct Query {
     pub mean: bool,
     /// In a comparison, scale the earlier profile to the later one's total.
     pub normalize: bool,
+    pub path: PathKind,
 }
 
 /// What to keep of a profile, in the order in which it applies. A function or pattern is an exact name if
@@ -58,6 +59,17 @@ pub struct Condition {
     pub pattern: String,
     /// Whether samples that match are left out.
     pub negated: bool,
+}
+
+/// How the critical path is found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum PathKind {
+    /// The heaviest route to the own hot spot, and on to where most of its cost is spent
+    #[default]
+    Hot,
+    /// The heaviest call at each step, as XHProf takes it
+    Greedy,
 }
 
 /// What functions can be grouped by.

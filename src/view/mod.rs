@@ -2,6 +2,7 @@
 
 pub(crate) mod annotate;
 pub mod callers;
+mod charges;
 mod compared;
 mod costs;
 pub mod diff;

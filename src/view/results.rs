@@ -1,7 +1,8 @@
 //! Where costs become figures. Every estimate mark and every verdict of a view is decided here.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::charges::{Charge, charges};
 use super::diff::{Diff, Verdict};
 use super::{Compared, Costs, EdgeFigures, Figure, Figures, Percent};
 use crate::profile::{Cost, Edge, FunctionId};
@@ -10,28 +11,40 @@ use crate::transform::Study;
 /// A part of a function's cost shares its verdict if it carries at least this much of its change.
 const FAIR_PART: f64 = 0.1;
 
+/// By function, on each side.
+pub(crate) type Charges = Compared<Vec<Charge>>;
+
 /// A study's figures in one metric.
 pub(crate) struct Results<'a> {
     pub costs: Costs<'a>,
     /// The verdicts of a comparison. Only the shown metric has them.
     pub diff: Option<Arc<Diff>>,
+    own_code: OnceLock<Charges>,
 }
 
 impl<'a> Results<'a> {
     /// In the shown metric. Functions in cycles that surely lie below `threshold` get only an upper bound.
     pub fn new(study: &'a Study, threshold: Percent) -> Self {
         let costs = Costs::new(study, threshold.share());
-        Self { diff: Diff::new(&costs, threshold.share()).map(Arc::new), costs }
+        Self { diff: Diff::new(&costs, threshold.share()).map(Arc::new), costs, own_code: OnceLock::new() }
     }
 
     /// In another of the study's metrics, if both sides have it.
     pub fn in_metric(study: &'a Study, metric: usize) -> Option<Self> {
-        Some(Self { costs: Costs::in_columns(study, study.columns_of(metric)?, 0.0), diff: None })
+        Some(Self {
+            costs: Costs::in_columns(study, study.columns_of(metric)?, 0.0),
+            diff: None,
+            own_code: OnceLock::new(),
+        })
     }
 
     /// The same verdicts, with the costs of the lightest functions worked out too.
     pub fn in_full(&self) -> Self {
-        Self { costs: Costs::new(self.study(), 0.0), diff: self.diff.clone() }
+        Self {
+            costs: Costs::new(self.study(), 0.0),
+            diff: self.diff.clone(),
+            own_code: self.own_code.clone(),
+        }
     }
 
     pub fn study(&self) -> &'a Study {
@@ -58,7 +71,8 @@ impl<'a> Results<'a> {
             calls: cost.map(|cost| cost.calls),
             per_call: cost.map(Cost::per_call),
             status: cost.status(),
-            recursive: cost.iter().any(|cost| cost.recursive),
+            // One name stands for all the frames that have none, so meeting it twice is no recursion.
+            recursive: cost.iter().any(|cost| cost.recursive) && !self.study().function(id).is_unknown(),
         }
     }
 
@@ -67,6 +81,37 @@ impl<'a> Results<'a> {
             weight: self.part(callee, edge.weight(), edge.iter().any(|edge| edge.estimated)),
             calls: edge.map(|edge| edge.calls),
             via: edge.now.via,
+        }
+    }
+
+    /// By function: whether it is a library's, so that its cost counts for the own code above it. Idle time stays where it is.
+    pub fn libraries(&self) -> Vec<bool> {
+        let study = self.study();
+        FunctionId::all(study.function_count()).map(|id| study.is_library(id) && !study.is_idle(id)).collect()
+    }
+
+    /// What each function costs once the libraries have passed theirs up.
+    pub fn own_code(&self) -> &Charges {
+        self.own_code.get_or_init(|| self.charges(&self.libraries()))
+    }
+
+    pub fn charges(&self, passes: &[bool]) -> Charges {
+        self.study().compared(|side| charges(side, passes))
+    }
+
+    /// A function's self cost together with what `charges` passed up to it.
+    pub fn charge(&self, function: FunctionId, charges: &Charges) -> Figure {
+        let (charge, own) = (charges.map(|charges| charges[function]), self.function(function).own);
+        // An estimate gives way to a measurement.
+        let ceiling = self.costs.of(function).inclusive();
+        let capped =
+            |cost: f64, ceiling: f64| if self.costs.metric().signed { cost } else { cost.min(ceiling) };
+        let before = charge.before.zip(ceiling.before).map(|(charge, ceiling)| capped(charge.cost, ceiling));
+        let value = Compared { now: capped(charge.now.cost, ceiling.now), before };
+        if value == own.values() {
+            own
+        } else {
+            self.part(function, value, charge.iter().any(|charge| charge.estimated))
         }
     }
 

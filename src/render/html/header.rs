@@ -58,11 +58,15 @@ pub(super) fn path_caption(report: &HtmlReport) -> String {
         }
         Some(diff) if diff.regressions.is_empty() => "The heaviest route to the largest change",
         Some(_) => "The heaviest route to the largest regression",
-        None => "From the heaviest root, the heaviest call at each step, as far as the threshold",
+        None if report.graph.path.goal.is_none() => {
+            "From the heaviest root, the heaviest call at each step, as far as the threshold"
+        }
+        None if report.graph.hot_spots().own.is_none() => "The heaviest route to the hot spot",
+        None => "The heaviest route to the own hot spot, and on to where most of its cost is spent",
     };
     let costs = match report.flame.estimated {
         true => "This profile has no whole stacks, so a step counts all calls from the one above",
-        false => "A step counts this very stack alone",
+        false => "A step counts the stacks that come this very way",
     };
     format!("{route}. {costs}.")
 }

@@ -44,12 +44,13 @@ pub(super) fn arrows(graph: &CallGraph, shows_spine: bool) -> Vec<Arrow> {
             change(call.figures.weight.values(), unit)
         );
         if call.figures.via > 0 {
-            tooltip += &format!("\nby way of {} not shown", counted(call.figures.via.into(), "call"));
+            let partly = if call.is_bridge { "" } else { "partly " };
+            tooltip += &format!("\n{partly}by way of {} not shown", counted(call.figures.via.into(), "call"));
         }
         Arrow {
             from: edge.source().index(),
             to: edge.target().index(),
-            stroke: Stroke { colour, width, dashed: call.figures.via > 0 },
+            stroke: Stroke { colour, width, dashed: call.is_bridge },
             label: Some(Text::plain(label(call, unit), SMALL_TEXT, ink)),
             tooltip,
             weight,
@@ -59,7 +60,7 @@ pub(super) fn arrows(graph: &CallGraph, shows_spine: bool) -> Vec<Arrow> {
     graph.graph.edge_references().map(arrow).collect()
 }
 
-// 12 ms · 480×
+// 12 ms · 480× · via 3
 fn label(call: &Edge, unit: Unit) -> String {
     let (weight, via) = (call.figures.weight.values(), call.figures.via);
     let estimated = about(call.figures.weight.estimated);
@@ -69,12 +70,11 @@ fn label(call: &Edge, unit: Unit) -> String {
         Some(_) => pair(weight, unit),
     };
     let calls = call.figures.calls.map(|calls| calls.unwrap_or(0.0).round());
-    match () {
-        () if via > 0 => format!("{estimated}{cost} · via {via}"),
-        () if calls.larger() <= 1.0 => format!("{estimated}{cost}"),
-        () if calls.before.is_none_or(|before| before == calls.now) => {
-            format!("{estimated}{cost} · {}×", count(calls.now))
-        }
-        () => format!("{estimated}{cost} · {}×", pair(calls, Unit::Count)),
-    }
+    let calls = match calls.before {
+        _ if calls.larger() <= 1.0 => None,
+        Some(before) if before != calls.now => Some(format!("{}×", pair(calls, Unit::Count))),
+        _ => Some(format!("{}×", count(calls.now))),
+    };
+    let parts = [Some(format!("{estimated}{cost}")), calls, call.is_bridge.then(|| format!("via {via}"))];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -1,4 +1,4 @@
-//! A box for each function. Size and fill follow self cost, so that the hot spot stands out and `main` does not.
+//! A box for each function. Size and fill follow its charged cost, so that the hot spots stand out and `main` does not.
 
 use petgraph::graph::NodeIndex;
 
@@ -10,24 +10,31 @@ use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::{counted, printable};
 use crate::render::units::{about, amount, change, pair, percent, with_share};
 use crate::view::diff::Verdict;
-use crate::view::graph::CallGraph;
+use crate::view::graph::{CallGraph, Node};
 use crate::view::{Figure, Status};
 
 /// A function with this share of the total is as hot as they get. Below it, a flat profile looks flat.
 const FULL_HEAT_SHARE: f64 = 0.08;
+/// From this heat up, a box's figures are set in bold.
+const STRONG_HEAT: f64 = 0.25;
+/// A cost below this share of the total gets no line.
+const LEAST_WORDED: f64 = 0.0005;
+/// The size of a name at no heat, and at full heat.
+const NAME_SIZES: (f64, f64) = (13.0, 24.0);
+/// A library's name grows only this much as fast, so that it never outshines own code.
+const BACKDROP_GROWTH: f64 = 0.45;
 
 pub(super) fn boxes(graph: &CallGraph, names: &[ShortName], arrows: &[Arrow]) -> Vec<NodeBox> {
     let size = |node: NodeIndex| {
-        let own = graph.graph[node].figures.own;
-        if own.is_within_noise() { 0.0 } else { own.size() }
+        let Node { charged, is_idle, .. } = graph.graph[node];
+        if charged.is_within_noise() || is_idle { 0.0 } else { charged.size() }
     };
     let least = if graph.diff().is_some() { 0.0 } else { FULL_HEAT_SHARE * graph.whole };
     let hottest = graph.graph.node_indices().map(size).fold(least, f64::max).max(f64::MIN_POSITIVE);
     let mut on_spine = vec![false; names.len()];
-    arrows
-        .iter()
-        .filter(|arrow| arrow.on_spine)
-        .for_each(|arrow| (on_spine[arrow.from], on_spine[arrow.to]) = (true, true));
+    for arrow in arrows.iter().filter(|arrow| arrow.on_spine) {
+        (on_spine[arrow.from], on_spine[arrow.to]) = (true, true);
+    }
     let look = |node: NodeIndex| Look {
         graph,
         node,
@@ -51,52 +58,80 @@ struct Look<'a> {
 
 impl Look<'_> {
     fn node_box(&self, name: &ShortName, on_spine: bool) -> NodeBox {
-        let node = &self.graph.graph[self.node];
+        let (node, is_comparison) = (&self.graph.graph[self.node], self.graph.diff().is_some());
         let scope = (!name.scope.is_empty())
             .then(|| Text::plain(&name.scope, SMALL_TEXT + self.heat.round(), SOFT_INK));
-        let mut lines: Vec<Text> = scope
-            .into_iter()
-            .chain([Text::bold(&name.name, (13.0 + 11.0 * self.heat).round(), INK)])
-            .collect();
-        let (fill, mut outline) = match self.graph.diff() {
-            None => {
-                lines.extend(self.cost_lines());
-                (
-                    Colour::along(&HEAT, self.heat),
-                    Stroke::solid(Colour::along(&HEAT_OUTLINE, self.heat), 1.0 + self.heat),
-                )
-            }
-            Some(_) => {
-                lines.extend(self.change_lines());
-                self.change_colours()
-            }
-        };
-        if on_spine && self.graph.diff().is_none() {
-            outline = Stroke::solid(SPINE, 2.0);
-        }
-        let is_focus = self.graph.study.focus.contains(&node.function);
-        if is_focus {
+        let mut lines: Vec<Text> = scope.into_iter().chain([self.name(name)]).collect();
+        lines.extend(if is_comparison { self.change_lines() } else { self.cost_lines() });
+        let (fill, mut outline) = if is_comparison { self.change_colours() } else { self.cost_colours() };
+        if self.graph.study.focus.contains(&node.function) {
             outline = Stroke::solid(FOCUS, 3.5);
+        } else if self.is_answer() {
+            outline = Stroke::solid(HEAT_OUTLINE[2], 3.5);
+        } else if on_spine && !is_comparison {
+            outline = Stroke::solid(SPINE, if self.is_backdrop() { 1.2 } else { 2.0 });
         }
-        let starts_change = self
-            .graph
-            .diff()
-            .iter()
-            .flat_map(|diff| &diff.regressions)
-            .any(|finding| finding.starts_in == Some(node.function));
+        NodeBox { badges: self.badges(), lines, is_listing: false, fill, outline, tooltip: self.tooltip() }
+    }
+
+    /// Whether it is the function that the program's author should open.
+    fn is_answer(&self) -> bool {
+        self.graph.diff().is_none()
+            && self.graph.hot_spots().is_own_hot_spot(self.graph.graph[self.node].function)
+    }
+
+    /// Whether it is library code in a picture that has the program's own.
+    fn is_backdrop(&self) -> bool {
+        self.graph.graph[self.node].is_library && self.graph.hot_spots().own.is_some()
+    }
+
+    /// Own code is bold, and libraries are not.
+    fn name(&self, name: &ShortName) -> Text {
+        let size = NAME_SIZES.0 + (NAME_SIZES.1 - NAME_SIZES.0) * self.heat;
+        match self.is_backdrop() {
+            true => Text::plain(
+                &name.name,
+                (NAME_SIZES.0 + BACKDROP_GROWTH * (size - NAME_SIZES.0)).round(),
+                SOFT_INK,
+            ),
+            false => Text::bold(&name.name, if self.is_answer() { NAME_SIZES.1 } else { size.round() }, INK),
+        }
+    }
+
+    fn badges(&self) -> Vec<Text> {
+        let (node, spots) = (&self.graph.graph[self.node], self.graph.hot_spots());
+        let is_hot_spot = self.graph.diff().is_none() && spots.is_hot_spot(node.function);
+        let mut regressions = self.graph.diff().into_iter().flat_map(|diff| &diff.regressions);
         let badges = [
-            (is_focus, "FOCUS", FOCUS),
+            (self.graph.study.focus.contains(&node.function), "FOCUS", FOCUS),
+            (self.is_answer() && !is_hot_spot, "OWN HOT SPOT", HEAT_OUTLINE[2]),
+            (is_hot_spot && !self.is_backdrop(), "HOT SPOT", HEAT_OUTLINE[2]),
+            (is_hot_spot && self.is_backdrop(), "hot spot", HEAT_OUTLINE[1]),
             (node.figures.status == Status::New, "NEW", SLOWER),
             (node.figures.status == Status::Gone, "GONE", FASTER),
-            (starts_change, "STARTS HERE", SLOWER),
-            (node.figures.recursive, "recursive", Colour(0x7d8793)),
+            (regressions.any(|finding| finding.starts_in == Some(node.function)), "STARTS HERE", SLOWER),
+            (node.is_idle, "idle", QUIET_BADGE),
+            (node.figures.recursive && !self.is_backdrop(), "recursive", QUIET_BADGE),
         ];
-        let badges = badges
+        badges
             .into_iter()
             .filter(|badge| badge.0)
             .map(|(_, word, colour)| Text::bold(word, SMALL_TEXT, colour))
-            .collect();
-        NodeBox { badges, lines, is_listing: false, fill, outline, tooltip: self.tooltip() }
+            .collect()
+    }
+
+    /// Freeing memory is not coloured like taking it.
+    fn cost_colours(&self) -> (Colour, Stroke) {
+        if self.graph.graph[self.node].charged.now < 0.0 {
+            return (
+                Colour::along(&FASTER_FILL, 0.8 * self.heat),
+                Stroke::solid(FASTER_ARROW[0], 1.0 + self.heat),
+            );
+        }
+        (
+            Colour::along(&HEAT, self.heat),
+            Stroke::solid(Colour::along(&HEAT_OUTLINE, self.heat), 1.0 + self.heat),
+        )
     }
 
     fn figure_size(&self) -> f64 {
@@ -115,25 +150,37 @@ impl Look<'_> {
     }
 
     fn cost_lines(&self) -> Vec<Text> {
-        let cost = self.graph.graph[self.node].figures;
+        let Node { figures, charged, function, .. } = self.graph.graph[self.node];
         let whole = self.whole_cost().map(|whole| format!(" (of {whole})")).unwrap_or_default();
-        let mut lines = vec![Text::plain(
-            format!("total {}{whole}", self.with_share(cost.inclusive)),
-            self.figure_size(),
-            SOFT_INK,
-        )];
-        let own = format!("self {}", self.with_share(cost.own));
-        let own = (cost.own.size() >= 0.0005 * self.graph.whole && cost.own.now != 0.0).then_some(own);
-        let calls = cost
-            .calls
-            .now
-            .map(|calls| counted(if cost.inclusive.estimated { calls.ceil() } else { calls }, "call"));
-        let is_hot = self.heat > 0.25;
-        lines.extend(own.map(|own| Text {
-            bold: is_hot,
-            ..Text::plain(own, self.figure_size(), if is_hot { INK } else { SOFT_INK })
-        }));
-        lines.extend(calls.map(|calls| Text::plain(calls, SMALL_TEXT, SOFT_INK)));
+        let is_worth_a_line = |cost: f64| cost != 0.0 && cost.abs() >= LEAST_WORDED * self.graph.whole;
+        let line = |words: String, is_strong: bool| Text {
+            bold: is_strong,
+            ..Text::plain(words, self.figure_size(), if is_strong { INK } else { SOFT_INK })
+        };
+        let mut lines = vec![line(format!("total {}{whole}", self.with_share(figures.inclusive)), false)];
+
+        // The own hot spot gives the figure for which it is that, and the others the one that sizes their box.
+        let with_libraries =
+            self.graph.hot_spots().own.filter(|own| own.function == function).map_or(charged, |own| own.cost);
+        let is_mostly_libraries = with_libraries.size() > 2.0 * figures.own.size();
+        let is_hot = (self.heat > STRONG_HEAT && !self.is_backdrop()) || self.is_answer();
+        if is_worth_a_line(figures.own.now) {
+            lines
+                .push(line(format!("self {}", self.with_share(figures.own)), is_hot && !is_mostly_libraries));
+        }
+        let repeats_total = self.with_share(with_libraries).trim_start_matches(about(true))
+            == self.with_share(figures.inclusive).trim_start_matches(about(true));
+        if repeats_total && is_mostly_libraries {
+            lines[0] = line(lines[0].content.clone(), is_hot);
+        } else if is_mostly_libraries
+            && is_worth_a_line(with_libraries.now)
+            && (is_hot || self.heat > STRONG_HEAT)
+        {
+            lines.push(line(format!("with libraries {}", self.with_share(with_libraries)), is_hot));
+        }
+        let calls =
+            figures.calls.now.map(|calls| if figures.inclusive.estimated { calls.ceil() } else { calls });
+        lines.extend(calls.map(|calls| Text::plain(counted(calls, "call"), SMALL_TEXT, SOFT_INK)));
         lines
     }
 
@@ -171,7 +218,11 @@ impl Look<'_> {
     /// The fill tells of the function itself, and the outline of everything under it.
     fn change_colours(&self) -> (Colour, Stroke) {
         let figures = self.graph.graph[self.node].figures;
-        let own = if self.heat < 0.03 { Verdict::Same } else { figures.own.verdict.unwrap_or_default() };
+        let own = if self.heat < 0.03 {
+            Verdict::Same
+        } else {
+            self.graph.graph[self.node].charged.verdict.unwrap_or_default()
+        };
         match (own, figures.inclusive.verdict.unwrap_or_default()) {
             (Verdict::Grew, _) => {
                 (Colour::along(&SLOWER_FILL, self.heat), Stroke::solid(SLOWER, 1.0 + 2.0 * self.heat))

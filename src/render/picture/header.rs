@@ -7,11 +7,11 @@ use crate::profile::FunctionId;
 use crate::render::names::ShortName;
 use crate::render::scene::{Colour, Stroke};
 use crate::render::text::{clip, counted, printable};
-use crate::render::units::{count, percent, with_share};
-use crate::render::{summary, verdict};
+use crate::render::units::{count, percent};
+use crate::render::{spots, summary, verdict};
 use crate::transform::Study;
 use crate::view::diff::Basis;
-use crate::view::graph::CallGraph;
+use crate::view::graph::{CallGraph, Node};
 
 pub(super) fn header(
     graph: &CallGraph,
@@ -27,7 +27,7 @@ pub(super) fn header(
     let mut lines = vec![Line::totals(study)];
     match graph.diff() {
         Some(diff) => lines.extend(findings(graph, diff, &name)),
-        None => lines.extend(hot_spot(graph, &name)),
+        None => lines.extend(hot_spots(graph, &name)),
     }
     lines.extend(summary::filters(study).map(Line::note));
     lines.extend(graph.diff().map(|diff| Line::remark(verdict::noise_note(study, diff))));
@@ -48,15 +48,17 @@ impl Line {
     }
 }
 
-fn hot_spot(graph: &CallGraph, name: &dyn Fn(FunctionId) -> String) -> Option<Line> {
-    let function = graph.path.hot_spots.any?;
-    let own = graph.results.function(function).own;
-    let cost = format!("self {}", with_share(own.now, graph.study.metric().unit, graph.whole));
-    Some(Line::of([
-        Word::bold("Hot spot", Tone::Hot),
-        Word::bold(name(function), Tone::Plain),
-        Word::plain(cost, Tone::Soft),
-    ]))
+fn hot_spots(graph: &CallGraph, name: &dyn Fn(FunctionId) -> String) -> Vec<Line> {
+    let line = |sentence: spots::Sentence| {
+        let (heading, subject) =
+            if sentence.is_idle { (Tone::Soft, Tone::Soft) } else { (Tone::Hot, Tone::Plain) };
+        Line::of([
+            Word::bold(sentence.heading, heading),
+            Word::bold(name(sentence.function), subject),
+            Word::plain(sentence.cost, Tone::Soft),
+        ])
+    };
+    spots::sentences(graph.study, graph.hot_spots(), graph.whole).into_iter().map(line).collect()
 }
 
 fn left_out(graph: &CallGraph) -> String {
@@ -64,10 +66,10 @@ fn left_out(graph: &CallGraph) -> String {
     if shown == graph.functions {
         return format!("Showing all {}", counted(shown as f64, "function"));
     }
-    let own = graph.shown_self_cost();
+    let own = graph.charged_cost();
     let signed = graph.study.metric().signed;
     let coverage = (graph.diff().is_none() && !signed)
-        .then(|| format!(", with {} of all self cost", percent(own, graph.total.now)));
+        .then(|| format!(", which are charged {} of the cost", percent(own, graph.total.now)));
     let of = if graph.diff().is_some() { " change" } else { "" };
     format!(
         "Showing {} of {}{} · threshold {threshold}{of}",
@@ -82,7 +84,20 @@ fn legend(graph: &CallGraph, arrows: &[Arrow]) -> Vec<(Swatch, String)> {
         Swatch::Fills(stops.iter().map(|&stop| Colour::along(ramp, stop)).collect())
     };
     let mut legend = match graph.diff() {
-        None => vec![(fills(&HEAT, &[0.0, 0.25, 0.5, 0.75, 1.0]), "self cost".into())],
+        None => {
+            let has = |test: fn(&Node) -> bool| graph.graph.node_weights().any(test);
+            let charged = if has(|node| node.charged != node.figures.own) {
+                "self cost and library calls not shown"
+            } else {
+                "self cost"
+            };
+            let mut legend = vec![(fills(&HEAT, &[0.0, 0.25, 0.5, 0.75, 1.0]), charged.into())];
+            legend.extend(
+                has(|node| node.charged.now < 0.0)
+                    .then(|| (fills(&FASTER_FILL, &[0.3, 0.8]), "freed".into())),
+            );
+            legend
+        }
         Some(diff) => {
             let [more, less] = verdict::directions(graph.study.metric().unit);
             let same = if diff.basis == Basis::Unknown { "unchanged" } else { "within noise" };

@@ -7,6 +7,8 @@ pub(crate) const SOFT_INK: Colour = Colour(0x454e59);
 pub(crate) const FAINT_INK: Colour = Colour(0x646d78);
 pub(crate) const RULE: Colour = Colour(0xd5dae0);
 
+pub(crate) const QUIET_BADGE: Colour = Colour(0x7d8793);
+
 pub(crate) const SPINE: Colour = Colour(0x5b3cc4);
 pub(crate) const FOCUS: Colour = Colour(0x0b7285);
 pub(crate) const SLOWER: Colour = Colour(0xc2540a);

@@ -4,6 +4,8 @@ use super::Report;
 use super::row::{Measure, Row};
 use super::table::Table;
 use crate::profile::Unit;
+use crate::render::names::Names;
+use crate::render::spots;
 use crate::render::summary::ESTIMATE_NOTE;
 use crate::render::terminal::{COOL, FAINT, HOT, WARM};
 use crate::render::text::{counted, printable};
@@ -88,20 +90,37 @@ impl<'a> Report<'a> {
         let measure = |heading, key| Measure { heading, key, metric: None, unit: study.metric().unit };
         let is_estimated = |step: &Step| step.cost.estimated || step.own.estimated;
         let row = |step: &Step| {
-            let is_hot_spot = path.hot_spots.any == Some(step.function);
+            let (is_hot_spot, is_own_hot_spot) =
+                (path.hot_spots.is_hot_spot(step.function), path.hot_spots.is_own_hot_spot(step.function));
+            let mark = match (is_hot_spot, is_own_hot_spot) {
+                _ if study.is_comparison() => {
+                    (path.goal == Some(step.function)).then_some("◀ where the change starts")
+                }
+                (true, _) => Some("◀ hot spot"),
+                (false, true) => Some("◀ own hot spot"),
+                (false, false) => None,
+            };
             Row::of(study, step.function)
                 .cost(measure("total", "cost"), step.cost, path.whole)
                 .cost(measure("self", "self"), step.own, path.whole)
                 .figure(CALLS, Compared { now: step.calls, before: None })
                 .field("hot_spot", is_hot_spot)
                 .field("estimated", is_estimated(step))
-                .remark(is_hot_spot.then_some(("◀ hot spot", HOT)))
+                .field("own_hot_spot", is_own_hot_spot)
+                .remark(mark.map(|mark| (mark, HOT)))
         };
         let mut report = Self::new(study);
         report.tables.push((
             "steps",
             Table { name_heading: "critical path".into(), rows: path.steps.iter().map(row).collect() },
         ));
+        if !study.is_comparison() {
+                        let lines = spots::sentences(study, &path.hot_spots, path.whole);
+            let names = Names::new(study, lines.iter().map(|line| line.function), false);
+            report.preface.extend(
+                lines.iter().map(|line| format!("{:14}{}  {}", line.heading, names.of(line.function), line.cost)),
+            );
+        }
         report.notes.extend(path.steps.is_empty().then(|| "Nothing reaches the threshold.".into()));
         report.note_estimates(path.steps.iter().map(is_estimated))
     }

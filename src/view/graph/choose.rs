@@ -1,14 +1,12 @@
-//! Choosing the functions that explain most, when not all fit.
+//! Dropping the candidates that explain least, until the picture is small and calm enough.
 
 use std::collections::BTreeMap;
 
-use crate::profile::{ContextId, FunctionId, LinkId};
-use crate::transform::Study;
+use super::candidates::{Candidate, Tier};
+use crate::profile::FunctionId;
 use crate::view::Costs;
-use crate::view::diff::{Diff, Verdict};
-use crate::view::path::Step;
 
-// What each kind of cost counts for in a function's worth. Its self cost counts in full.
+// What each kind of cost adds to a function's worth. The cost that it accounts for counts in full.
 /// Cost in callees too small to be shown, which only it can account for.
 const UNSHOWN_CALLEES: f64 = 0.55;
 /// Cost that it sends anywhere but to its heaviest callee.
@@ -17,175 +15,215 @@ const BRANCHING: f64 = 0.6;
 const JOINING: f64 = 0.3;
 /// Cost that merely passes through.
 const PASSING: f64 = 0.003;
-/// The factor for a runtime's or library's structure, and for changes within noise.
-const LESSER: f64 = 0.3;
+
 /// Only this many candidates are weighed against each other. Lighter ones go by their own costs.
 const WEIGHED: usize = 600;
+/// In that first cut, this much of a candidate's inclusive cost stands in for its place in the graph.
+const ROUGH_STRUCTURE: f64 = 0.1;
+/// Bridges below this share of the total are not worth keeping track of.
+const NEGLIGIBLE: f64 = 1e-4;
 
-struct Candidate {
-    function: FunctionId,
-    own: f64,
-    inclusive: f64,
-    /// Worth that does not depend on the other candidates.
-    bonus: f64,
-    factor: f64,
+/// A picture that chooses its own size has more boxes than this only for functions worth [`TELLING_WORTH`].
+const CALM_BOXES: usize = 22;
+const TELLING_WORTH: f64 = 0.02;
+/// It has no longer chain of calls either, so that it fits a screen.
+const MOST_ROWS: usize = 11;
+/// Edges below this share of the total do not count towards a chain, since few of them are drawn.
+const CHAIN_EDGE: f64 = 0.005;
+
+/// How many boxes to keep.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Limit {
+    /// As many as this, if there are that many.
+    Exactly(usize),
+    /// No more than this, and only those that tell the story.
+    AtMost(usize),
+}
+
+struct Slot {
+    candidate: Candidate,
+    /// By index of the other box.
     callers: BTreeMap<usize, f64>,
     callees: BTreeMap<usize, f64>,
     worth: f64,
 }
 
-impl Candidate {
+impl Slot {
     fn assess(&mut self) {
+        let Candidate { accounted, inclusive, structure, .. } = self.candidate;
         let sum_and_rest = |edges: &BTreeMap<usize, f64>| {
             let (sum, heaviest) =
                 edges.values().fold((0.0, 0.0f64), |(sum, most), &weight| (sum + weight, most.max(weight)));
-            (sum, (f64::min(sum, self.inclusive) - heaviest).max(0.0))
+            (sum, (f64::min(sum, inclusive) - heaviest).max(0.0))
         };
         let ((shown, branching), (_, joining)) = (sum_and_rest(&self.callees), sum_and_rest(&self.callers));
-        let unshown = (self.inclusive - self.own - shown).max(0.0);
-        let structure =
-            UNSHOWN_CALLEES * unshown + BRANCHING * branching + JOINING * joining + PASSING * self.inclusive;
-        self.worth = self.bonus + self.own + self.factor * structure;
+        let unshown = (inclusive - accounted - shown).max(0.0);
+        self.worth = accounted
+            + structure
+                * (UNSHOWN_CALLEES * unshown
+                    + BRANCHING * branching
+                    + JOINING * joining
+                    + PASSING * inclusive);
     }
 }
 
-/// Unmarks functions in `kept` until at most `limit` are left, the least telling first. Each removal
-/// joins its callers to its callees, so the last function of a chain inherits the chain's worth.
-pub(super) fn limit(costs: &Costs, diff: Option<&Diff>, path: &[Step], kept: &mut [bool], limit: usize) {
-    if kept.iter().filter(|&&kept| kept).count() <= limit {
-        return;
-    }
-    let bonuses = bonuses(costs, diff, path);
-    let mut candidates: Vec<Candidate> =
-        costs.functions().filter(|&id| kept[id]).map(|id| candidate(costs, diff, id, bonuses[id])).collect();
-    let roots = main_roots(costs.study);
-    // A root counts for more than all below it, so that this first cut makes no orphan.
-    let rough = |Candidate { function, bonus, own, inclusive, .. }: &Candidate| {
-        bonus + own + if roots[*function] == Some(*function) { 1.1 } else { 0.1 } * inclusive
+/// What decides which box goes next. A float's bits sort as it does, and a root just outlasts what it holds up.
+type Standing = (Tier, u64, bool);
+
+struct Sketch {
+    boxes: Vec<Slot>,
+    /// The indexes of those that are still there.
+    left: Vec<usize>,
+    /// By function.
+    indexes: Vec<Option<usize>>,
+    whole: f64,
+}
+
+/// The functions that stay. Each removal joins a box's callers to its callees, so the last of a chain inherits its worth.
+pub(super) fn choose(costs: &Costs, mut candidates: Vec<Candidate>, limit: Limit) -> Vec<FunctionId> {
+    let (Limit::Exactly(most) | Limit::AtMost(most)) = limit;
+    let is_calm = matches!(limit, Limit::AtMost(_));
+    let rough = |candidate: &Candidate| {
+        (candidate.tier, (candidate.accounted + ROUGH_STRUCTURE * candidate.inclusive).to_bits())
     };
-    candidates.sort_by(|a, b| rough(b).total_cmp(&rough(a)));
-    candidates
-        .drain(candidates.len().min(WEIGHED.max(limit))..)
-        .for_each(|dropped| kept[dropped.function] = false);
-    if candidates.len() <= limit {
-        return;
-    }
+    candidates.sort_by_key(|candidate| std::cmp::Reverse(rough(candidate)));
+    let wanted = candidates
+        .iter()
+        .take(WEIGHED.max(most))
+        .take_while(|candidate| !is_calm || candidate.tier > Tier::Filler);
+    let is_kept =
+        costs.study.mark(wanted.flat_map(|candidate| [Some(candidate.function), candidate.root]).flatten());
+    candidates.retain(|candidate| is_kept[candidate.function]);
 
-    let mut slots = vec![0; kept.len()];
-    candidates.iter().enumerate().for_each(|(slot, candidate)| slots[candidate.function] = slot);
-    for ((caller, callee, bridged), edge) in costs.edges(|id| kept[id], |caller, callee| caller != callee) {
-        join(&mut candidates, slots[caller], slots[callee], edge.weight().size());
-        for (end, other) in [(caller, callee), (callee, caller)] {
-            if costs.study.focus.contains(&end) && !bridged {
-                candidates[slots[other]].bonus += edge.weight().size();
+    let mut sketch = Sketch::new(costs, candidates);
+    while sketch.left.len() > most && sketch.drop_least(|_| true, |_| true) {}
+    if is_calm {
+        let telling = (TELLING_WORTH * sketch.whole).to_bits();
+        while sketch.left.len() > CALM_BOXES
+            && sketch.drop_least(|_| true, |standing| standing < (Tier::Usual, telling, false))
+        {}
+        while let Some(chain) = sketch.overlong_chain() {
+            if !sketch.drop_least(|index| chain.contains(&index), |(tier, ..)| tier <= Tier::Usual) {
+                break;
             }
         }
+        while sketch.drop_least(|_| true, |(tier, ..)| tier == Tier::Filler) {}
     }
-    candidates.iter_mut().for_each(Candidate::assess);
-
-    let mut left: Vec<usize> = (0..candidates.len()).rev().collect();
-    while left.len() > limit {
-        // A root outlasts the functions below it, which would be orphans without it.
-        let mut standings: Vec<f64> = candidates.iter().map(|candidate| candidate.worth).collect();
-        for Candidate { function, worth, .. } in left.iter().map(|&slot| &candidates[slot]) {
-            if let Some(root) = roots[*function].filter(|&root| root != *function && kept[root]) {
-                standings[slots[root]] = worth.min(costs.whole()).next_up().max(standings[slots[root]]);
-            }
-        }
-        let least = (0..left.len()).min_by(|&a, &b| standings[left[a]].total_cmp(&standings[left[b]]));
-        let slot = left.remove(least.unwrap_or(0));
-        kept[candidates[slot].function] = false;
-        remove(&mut candidates, slot, 1e-4 * costs.whole());
-    }
+    sketch.left.iter().map(|&index| sketch.boxes[index].candidate.function).collect()
 }
 
-/// For each function, the root under which its heaviest call lies.
-fn main_roots(study: &Study) -> Vec<Option<FunctionId>> {
-    let mut heaviest = vec![(-1.0, None); study.function_count()];
-    for side in &study.sides {
-        let flow = &side.columns[side.shown].flow;
-        let function = |link: LinkId| side.contexts[side.links[link].to].function;
-        let mut entries: Vec<LinkId> = side.links_from(ContextId::OUTSIDE).collect();
-        entries.sort_by(|&a, &b| flow[b].abs().total_cmp(&flow[a].abs()));
-        let (mut seen, mut pending) = (vec![false; side.contexts.len()], Vec::new());
-        for entry in entries {
-            pending.push(entry);
-            while let Some(link) = pending.pop() {
-                if flow[link].abs() > heaviest[function(link)].0 {
-                    heaviest[function(link)] = (flow[link].abs(), Some(function(entry)));
+impl Sketch {
+    fn new(costs: &Costs, candidates: Vec<Candidate>) -> Self {
+        let mut indexes = vec![None; costs.study.function_count()];
+        for (index, candidate) in candidates.iter().enumerate() {
+            indexes[candidate.function] = Some(index);
+        }
+        let edges = costs.edges(|id| indexes[id].is_some(), |caller, callee| caller != callee);
+        let new_slot =
+            |candidate| Slot { candidate, callers: BTreeMap::new(), callees: BTreeMap::new(), worth: 0.0 };
+        let left = (0..candidates.len()).rev().collect();
+        let mut sketch = Self {
+            boxes: candidates.into_iter().map(new_slot).collect(),
+            left,
+            indexes,
+            whole: costs.whole(),
+        };
+        for ((caller, callee, bridged), edge) in edges {
+            let Some((caller, callee)) = sketch.indexes[caller].zip(sketch.indexes[callee]) else { continue };
+            let size = edge.weight().size();
+            sketch.join(caller, callee, size);
+            // Whoever asks for a focus wants to see what it calls, and what calls it.
+            for (end, other) in [(caller, callee), (callee, caller)] {
+                if sketch.boxes[end].candidate.tier == Tier::Focus && !bridged {
+                    sketch.boxes[other].candidate.accounted += size;
                 }
-                if !std::mem::replace(&mut seen[side.links[link].to], true) {
-                    pending.extend(side.links_from(side.links[link].to));
+            }
+        }
+        sketch.boxes.iter_mut().for_each(Slot::assess);
+        sketch
+    }
+
+    fn join(&mut self, caller: usize, callee: usize, weight: f64) {
+        *self.boxes[caller].callees.entry(callee).or_default() += weight;
+        *self.boxes[callee].callers.entry(caller).or_default() += weight;
+    }
+
+    /// By index. A root outlasts the functions below it, which would float without it, but not the picture's subject.
+    fn standings(&self) -> Vec<Standing> {
+        let mut standings: Vec<Standing> =
+            self.boxes.iter().map(|one| (one.candidate.tier, one.worth.to_bits(), false)).collect();
+        for &index in &self.left {
+            let Slot { candidate, worth, .. } = &self.boxes[index];
+            if let Some(root) =
+                candidate.root.and_then(|root| self.indexes[root]).filter(|&root| root != index)
+            {
+                standings[root] =
+                    standings[root].max((candidate.tier.min(Tier::PathStart), worth.to_bits(), true));
+            }
+        }
+        standings
+    }
+
+    /// Drops the least of the boxes that are `among`, if it `may_go`. Returns whether it did.
+    fn drop_least(&mut self, among: impl Fn(usize) -> bool, may_go: impl Fn(Standing) -> bool) -> bool {
+        let standings = self.standings();
+        let least = (0..self.left.len())
+            .filter(|&at| among(self.left[at]))
+            .min_by_key(|&at| standings[self.left[at]]);
+        let Some(at) = least.filter(|&at| may_go(standings[self.left[at]])) else { return false };
+        let index = self.left.remove(at);
+        self.bridge(index);
+        true
+    }
+
+    fn bridge(&mut self, index: usize) {
+        let (callers, callees) =
+            (std::mem::take(&mut self.boxes[index].callers), std::mem::take(&mut self.boxes[index].callees));
+        let inflow = callers.values().sum::<f64>().max(f64::MIN_POSITIVE);
+        for &callee in callees.keys() {
+            self.boxes[callee].callers.remove(&index);
+        }
+        for (&caller, &weight) in &callers {
+            self.boxes[caller].callees.remove(&index);
+            for (&callee, &onward) in &callees {
+                if callee != caller && onward * weight / inflow >= NEGLIGIBLE * self.whole {
+                    self.join(caller, callee, onward * weight / inflow);
                 }
             }
         }
-    }
-    heaviest.into_iter().map(|(_, root)| root).collect()
-}
-
-fn candidate(costs: &Costs, diff: Option<&Diff>, function: FunctionId, bonus: f64) -> Candidate {
-    let cost = costs.of(function);
-    let lesser = |is_lesser: bool| if is_lesser { LESSER } else { 1.0 };
-    let is_noise = |verdict: fn(&Diff, FunctionId) -> Verdict| {
-        diff.is_some_and(|diff| verdict(diff, function) == Verdict::Same)
-    };
-    Candidate {
-        function,
-        own: cost.own().size() * lesser(is_noise(Diff::own_verdict)),
-        inclusive: cost.inclusive().size(),
-        bonus,
-        factor: lesser(costs.study.is_library(function)) * lesser(is_noise(Diff::inclusive_verdict)),
-        callers: BTreeMap::new(),
-        callees: BTreeMap::new(),
-        worth: 0.0,
-    }
-}
-
-/// What must stay for the picture to make sense, in the order in which it must.
-fn bonuses(costs: &Costs, diff: Option<&Diff>, path: &[Step]) -> Vec<f64> {
-    let mut bonuses = vec![0.0; costs.totals.now.costs.len()];
-    let mut raise = |function: Option<FunctionId>, share: f64| {
-        function.into_iter().for_each(|id| bonuses[id] = f64::max(bonuses[id], share * costs.whole()))
-    };
-    let hottest =
-        costs.functions().max_by(|&a, &b| costs.of(a).own().size().total_cmp(&costs.of(b).own().size()));
-    for &focus in &costs.study.focus {
-        raise(Some(focus), if costs.study.focus.len() == 1 { 100.0 } else { 0.05 });
-    }
-    raise(diff.map_or(hottest, |diff| diff.target), 20.0);
-    raise(path.first().map(|step| step.function), 10.0);
-    raise(path.last().map(|step| step.function), 5.0);
-    path.iter().for_each(|step| raise(Some(step.function), 0.001));
-    // The hot spot means little without the function that calls it.
-    raise(path.iter().rev().nth(1).map(|step| step.function), 0.02);
-    for finding in diff.iter().flat_map(|diff| diff.regressions.iter().chain(&diff.improvements)) {
-        let share = finding.own.size() / costs.whole();
-        raise(Some(finding.function), 2.0 * share);
-        raise(finding.starts_in, share);
-        raise(finding.cause.caller(), 0.5 * share);
-    }
-    bonuses
-}
-
-fn join(candidates: &mut [Candidate], caller: usize, callee: usize, weight: f64) {
-    *candidates[caller].callees.entry(callee).or_default() += weight;
-    *candidates[callee].callers.entry(caller).or_default() += weight;
-}
-
-/// Takes a candidate out, and bridges it with those edges that are at least `negligible`.
-fn remove(candidates: &mut [Candidate], slot: usize, negligible: f64) {
-    let (callers, callees) =
-        (std::mem::take(&mut candidates[slot].callers), std::mem::take(&mut candidates[slot].callees));
-    let inflow = callers.values().sum::<f64>().max(f64::MIN_POSITIVE);
-    callees.keys().for_each(|&callee| _ = candidates[callee].callers.remove(&slot));
-    for (&caller, &weight) in &callers {
-        candidates[caller].callees.remove(&slot);
-        for (&callee, &onward) in callees
-            .iter()
-            .filter(|&(&callee, &onward)| callee != caller && onward * weight / inflow >= negligible)
-        {
-            join(candidates, caller, callee, onward * weight / inflow);
+        for &neighbour in callers.keys().chain(callees.keys()) {
+            self.boxes[neighbour].assess();
         }
     }
-    callers.keys().chain(callees.keys()).for_each(|&neighbour| candidates[neighbour].assess());
+
+    /// The longest chain of calls, if it has more than [`MOST_ROWS`] boxes. Calls back to an earlier box do not count.
+    fn overlong_chain(&self) -> Option<Vec<usize>> {
+        let mut chains: Vec<Option<Vec<usize>>> = vec![None; self.boxes.len()];
+        let mut starts = self.left.clone();
+        starts.sort_by(|&a, &b| {
+            self.boxes[b].candidate.inclusive.total_cmp(&self.boxes[a].candidate.inclusive)
+        });
+        for &start in &starts {
+            self.fill_chain(start, &mut chains);
+        }
+        chains.into_iter().flatten().max_by_key(Vec::len).filter(|chain| chain.len() > MOST_ROWS)
+    }
+
+    /// Finds the longest chain from a box. This recurses, but only over the few boxes of a calm picture.
+    fn fill_chain(&self, index: usize, chains: &mut [Option<Vec<usize>>]) {
+        if chains[index].is_some() {
+            return;
+        }
+        chains[index] = Some(Vec::new());
+        let mut callees: Vec<(usize, f64)> =
+            self.boxes[index].callees.iter().map(|(&callee, &weight)| (callee, weight)).collect();
+        callees.retain(|&(_, weight)| weight >= CHAIN_EDGE * self.whole);
+        callees.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for &(callee, _) in &callees {
+            self.fill_chain(callee, chains);
+        }
+        let longest =
+            callees.iter().filter_map(|&(callee, _)| chains[callee].as_ref()).max_by_key(|chain| chain.len());
+        chains[index] = Some([longest.map_or(&[][..], Vec::as_slice), &[index]].concat());
+    }
 }

@@ -4,122 +4,127 @@ use std::collections::BinaryHeap;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::edges::JoinedEdges;
 use super::{Edge, Node};
 use crate::profile::FunctionId;
+use crate::view::Results;
 use crate::view::path::Step;
-use crate::view::{ComparedEdges, Results};
 
 /// A bridge is worth its ink if it carries this share of its callee's cost.
 const TELLING_BRIDGE: f64 = 0.15;
+/// In a calm picture so must a direct edge, unless it carries this share of its caller's.
+const TELLING_CALL: f64 = 0.25;
+/// Among edges that changed alike, this much of their cost breaks the tie.
+const TIE_BREAK: f64 = 1e-3;
 
 /// The least cost for which an edge is drawn.
 #[derive(Clone, Copy)]
 pub(super) struct Floors {
     pub direct: f64,
     pub bridge: f64,
+    /// Whether a direct edge must also matter to one of its ends.
+    pub is_calm: bool,
 }
 
+/// `nodes` goes by function, and has both ends of all `edges`.
 pub(super) fn connect(
     graph: &mut DiGraph<Node, Edge>,
     nodes: &[Option<NodeIndex>],
-    edges: ComparedEdges,
+    edges: &JoinedEdges,
     results: &Results,
     path: &[Step],
     floors: Floors,
 ) {
     let mut on_spine = vec![false; edges.len()];
-    spine(path, nodes)
-        .iter()
-        .filter_map(|key| edges.get_index_of(key))
-        .for_each(|index| on_spine[index] = true);
-
+    for index in spine(path, nodes).iter().filter_map(|ends| edges.get_index_of(ends)) {
+        on_spine[index] = true;
+    }
     let ends: Vec<(NodeIndex, NodeIndex)> =
-        edges.keys().filter_map(|&(caller, callee, _)| nodes[caller].zip(nodes[callee])).collect();
+        edges.keys().filter_map(|&(caller, callee)| nodes[caller].zip(nodes[callee])).collect();
     let is_telling = |index: usize| {
-        let (&(caller, callee, bridged), edge) = edges.get_index(index)?;
-        let size = edge.weight().size();
-        let outweighs_direct =
-            || edges.get(&(caller, callee, false)).is_none_or(|direct| direct.weight().size() < size);
-        let explains_callee = size >= TELLING_BRIDGE * graph[ends[index].1].figures.inclusive.size();
-        Some(if bridged {
-            caller != callee && size >= floors.bridge && explains_callee && outweighs_direct()
-        } else {
-            size >= floors.direct
-        })
+        let ((caller, callee), size) = (ends[index], edges[index].edge.weight().size());
+        let explains = |end: NodeIndex, share: f64| size >= share * graph[end].figures.inclusive.size();
+        match edges[index].is_bridge {
+            true => caller != callee && size >= floors.bridge && explains(callee, TELLING_BRIDGE),
+            false => {
+                size >= floors.direct
+                    && (!floors.is_calm || explains(callee, TELLING_BRIDGE) || explains(caller, TELLING_CALL))
+            }
+        }
     };
-    let mut drawn: Vec<bool> =
-        (0..edges.len()).map(|index| on_spine[index] || is_telling(index) == Some(true)).collect();
-    adopt_orphans(graph, &ends, &edges, &mut drawn);
+    let mut drawn: Vec<bool> = (0..edges.len()).map(|index| on_spine[index] || is_telling(index)).collect();
+    let rank =
+        |index: usize| edges[index].edge.weight().size() + TIE_BREAK * edges[index].edge.weight().larger();
+    adopt_orphans(graph.node_count(), &ends, rank, &mut drawn);
 
     let mut order: Vec<usize> = (0..edges.len()).filter(|&index| drawn[index]).collect();
     order.sort_by_key(|&index| ends[index]);
     for index in order {
-        let (from, to) = ends[index];
-        graph.add_edge(
-            from,
-            to,
-            Edge { figures: results.edge(graph[to].function, &edges[index]), on_spine: on_spine[index] },
-        );
+        let ((from, to), joined) = (ends[index], &edges[index]);
+        let figures = results.edge(graph[to].function, &joined.edge);
+        graph.add_edge(from, to, Edge { figures, is_bridge: joined.is_bridge, on_spine: on_spine[index] });
     }
 }
 
-type Key = (FunctionId, FunctionId, bool);
-
-/// The edges of the critical path among the kept nodes. Recursion makes the path loop, so each function is
+/// The edges of the critical path among the kept nodes. A greedy path may loop, and then each function is
 /// reached as the path first reached it, which is its heaviest way.
-fn spine(path: &[Step], nodes: &[Option<NodeIndex>]) -> Vec<Key> {
-    // For each function: the edge into it, and the summed cost of the route so far.
-    let mut entries: Vec<Option<(Option<Key>, f64)>> = vec![None; nodes.len()];
-    let mut previous: Option<(usize, FunctionId)> = None;
-    for (position, step) in path.iter().enumerate().filter(|(_, step)| nodes[step.function].is_some()) {
-        let edge = previous.map(|(earlier, caller)| (caller, step.function, position > earlier + 1));
-        let above = edge.and_then(|(caller, ..)| entries[caller]).map_or(0.0, |(_, cost)| cost);
-        entries[step.function].get_or_insert((edge, above + step.cost.values().larger()));
-        previous = Some((position, step.function));
+fn spine(path: &[Step], nodes: &[Option<NodeIndex>]) -> Vec<(FunctionId, FunctionId)> {
+    // For each function: the one from which it was first reached, and the summed cost of the route so far.
+    let mut entries: Vec<Option<(Option<FunctionId>, f64)>> = vec![None; nodes.len()];
+    let mut last: Option<FunctionId> = None;
+    for step in path.iter().filter(|step| nodes[step.function].is_some()) {
+        let above = last.and_then(|caller| entries[caller]).map_or(0.0, |(_, cost)| cost);
+        entries[step.function].get_or_insert((last, above + step.cost.values().larger()));
+        last = Some(step.function);
     }
-    let Some((_, last)) = previous else { return Vec::new() };
+    let Some(last) = last else { return Vec::new() };
     let cost = |function: FunctionId| entries[function].map_or(0.0, |(_, cost)| cost);
     let furthest =
         path.iter().map(|step| step.function).max_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(last);
-    // A path that ends back near its start would leave no spine to speak of. A comparison's must end at its target.
-    let end =
-        if 2.0 * cost(last) < cost(furthest) && path[0].cost.before.is_none() { furthest } else { last };
-    std::iter::successors(entries[end].and_then(|(edge, _)| edge), |&(caller, ..)| entries[caller]?.0)
-        .collect()
+    // A path that ends back near its start would leave no spine to speak of.
+    let end = if 2.0 * cost(last) < cost(furthest) { furthest } else { last };
+    let upwards: Vec<FunctionId> =
+        std::iter::successors(Some(end), |&function| entries[function]?.0).collect();
+    upwards.windows(2).map(|pair| (pair[1], pair[0])).collect()
 }
 
-/// Adds the heaviest edges that it takes to reach every node from a root.
+/// Adds the heaviest edges that it takes to reach every node from a root, and to leave none without an edge.
 fn adopt_orphans(
-    graph: &DiGraph<Node, Edge>,
+    nodes: usize,
     ends: &[(NodeIndex, NodeIndex)],
-    edges: &ComparedEdges,
+    rank: impl Fn(usize) -> f64,
     drawn: &mut [bool],
 ) {
-    let mut outgoing = vec![Vec::new(); graph.node_count()];
-    let mut is_called = vec![false; graph.node_count()];
+    let (mut outgoing, mut is_called) = (vec![Vec::new(); nodes], vec![false; nodes]);
     for (index, (from, to)) in ends.iter().enumerate().filter(|(_, (from, to))| from != to) {
         outgoing[from.index()].push(index);
         is_called[to.index()] = true;
     }
-    let (roots, others): (Vec<NodeIndex>, Vec<NodeIndex>) =
-        graph.node_indices().partition(|node| !is_called[node.index()]);
-    let mut reached = vec![false; graph.node_count()];
+    let (roots, others): (Vec<usize>, Vec<usize>) = (0..nodes).partition(|&node| !is_called[node]);
+    let mut reached = vec![false; nodes];
     // Edges that are drawn anyway come first, then the heaviest. A float's bits sort as it does.
-    let mut frontier = BinaryHeap::new();
+    let mut frontier: BinaryHeap<(bool, u64, Option<usize>, usize)> = BinaryHeap::new();
     for starts in std::iter::once(&roots[..]).chain(others.chunks(1)) {
         frontier.extend(starts.iter().map(|&node| (true, u64::MAX, None, node)));
         while let Some((_, _, edge, node)) = frontier.pop() {
-            if !std::mem::replace(&mut reached[node.index()], true) {
-                edge.into_iter().for_each(|index: usize| drawn[index] = true);
-                let rank = |index: usize| {
-                    (edges[index].weight().size() + 1e-3 * edges[index].weight().larger()).to_bits()
-                };
-                frontier.extend(
-                    outgoing[node.index()]
-                        .iter()
-                        .map(|&index| (drawn[index], rank(index), Some(index), ends[index].1)),
-                );
+            if std::mem::replace(&mut reached[node], true) {
+                continue;
             }
+            if let Some(edge) = edge {
+                drawn[edge] = true;
+            }
+            frontier.extend(
+                outgoing[node]
+                    .iter()
+                    .map(|&index| (drawn[index], rank(index).to_bits(), Some(index), ends[index].1.index())),
+            );
+        }
+    }
+    for root in roots {
+        if let Some(&heaviest) =
+            outgoing[root].iter().max_by_key(|&&index| (drawn[index], rank(index).to_bits()))
+        {
+            drawn[heaviest] = true;
         }
     }
 }

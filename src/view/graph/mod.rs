@@ -1,19 +1,31 @@
 //! The call graph: the functions that matter, and the calls between them.
 
+mod candidates;
 mod choose;
 mod connect;
 mod depth;
+mod edges;
+mod roots;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::diff::Diff;
+use super::hot_spots::HotSpots;
 use super::path::{CriticalPath, Step};
 use super::{EdgeFigures, Figure, Figures, Percent, Results};
 use crate::profile::{Function, FunctionId};
 use crate::transform::Study;
+use choose::Limit;
 pub(crate) use depth::Neighbourhood;
 
 const DEFAULT_MAX_NODES: usize = 40;
+/// A default picture of no more functions than this shows them all, libraries too.
+const FEW_NODES: usize = 10;
+/// By default an edge needs this share of the threshold, and a bridge this.
+const EDGE_SHARE: f64 = 0.2;
+const BRIDGE_SHARE: f64 = 0.5;
+/// In a default picture it also needs more than this many samples.
+const STRAY_SAMPLES: f64 = 2.5;
 
 /// How much of a profile to show. Pruning never changes a number.
 #[derive(Debug, Clone, Default)]
@@ -22,7 +34,7 @@ pub struct GraphOptions {
     pub threshold: Option<Percent>,
     /// The default is a fifth of the threshold.
     pub edge_threshold: Option<Percent>,
-    /// The default is 40, or no limit if there is a threshold. 0 is no limit.
+    /// 0 is no limit. The default is none if there is a threshold, and else as many as tell the story, up to 40.
     pub max_nodes: Option<usize>,
 }
 
@@ -33,13 +45,28 @@ impl GraphOptions {
     }
 
     /// A comparison with few findings gets a smaller picture, since the rest would be noise.
-    fn node_limit(&self, diff: Option<&Diff>) -> usize {
+    fn limit(&self, diff: Option<&Diff>) -> Option<Limit> {
         let findings =
             diff.map_or(DEFAULT_MAX_NODES, |diff| diff.regressions.len() + diff.improvements.len());
         match (self.max_nodes, self.threshold) {
-            (Some(0), _) | (None, Some(_)) => usize::MAX,
-            (Some(limit), _) => limit,
-            (None, None) => DEFAULT_MAX_NODES.min(8 + 2 * findings),
+            (Some(0), _) | (None, Some(_)) => None,
+            (Some(limit), _) => Some(Limit::Exactly(limit)),
+            (None, None) => Some(Limit::AtMost(DEFAULT_MAX_NODES.min(FEW_NODES + 2 * findings))),
+        }
+    }
+
+    fn floors(&self, results: &Results, is_calm: bool) -> connect::Floors {
+        let (side, whole) = (results.study().side(), results.costs.whole());
+        let floor = self.threshold().floor(whole);
+        let samples = side.sample_column().filter(|_| is_calm).map(|column| side.columns[column].total());
+        let strays =
+            samples.filter(|&samples| samples > 0.0).map_or(0.0, |samples| STRAY_SAMPLES * whole / samples);
+        let direct =
+            self.edge_threshold.map_or(strays.max(EDGE_SHARE * floor), |percent| percent.share() * whole);
+        connect::Floors {
+            direct,
+            bridge: direct.max(BRIDGE_SHARE * floor),
+            is_calm: is_calm && self.edge_threshold.is_none(),
         }
     }
 }
@@ -49,12 +76,19 @@ impl GraphOptions {
 pub struct Node {
     pub function: FunctionId,
     pub figures: Figures,
+    /// Its self cost, plus that of the library calls below it that are not in the graph.
+    pub charged: Figure,
+    pub is_library: bool,
+    /// Whether its self cost is time spent waiting for work.
+    pub is_idle: bool,
 }
 
 /// The calls from one function in the graph to another.
 #[derive(Debug, Clone)]
 pub struct Edge {
     pub figures: EdgeFigures,
+    /// Whether most of its cost goes by way of functions that are not in the graph.
+    pub is_bridge: bool,
     /// Whether it is on the critical path, leaving out the loops that recursion makes in that.
     pub on_spine: bool,
 }
@@ -63,7 +97,7 @@ pub struct Edge {
 pub struct CallGraph<'a> {
     pub study: &'a Study,
     pub graph: DiGraph<Node, Edge>,
-    /// The nodes on the critical path. Under recursion a node may repeat.
+    /// The nodes on the critical path. Only on a greedy one can a node repeat.
     pub critical_path: Vec<NodeIndex>,
     pub total: Figure,
     /// What 100% stands for.
@@ -81,44 +115,38 @@ impl<'a> CallGraph<'a> {
     /// Prunes `study` as `options` say.
     pub fn new(study: &'a Study, options: &GraphOptions) -> Self {
         let results = Results::new(study, options.threshold());
-        let (costs, diff) = (&results.costs, results.diff.as_deref());
-        let floor = options.threshold().floor(costs.whole());
-        let neighbourhood = Neighbourhood::new(costs);
-        let is_near = |id: FunctionId| neighbourhood.as_ref().is_none_or(|near| near.contains(id));
-
         let path = CriticalPath::new(&results, options.threshold());
-        let mut kept = vec![false; study.function_count()];
-        let starts = diff.iter().flat_map(|diff| &diff.regressions).filter_map(|finding| finding.starts_in);
-        let route = path.steps.iter().map(|step| step.function).filter(|_| diff.is_some());
-        let wanted = costs
-            .functions()
-            .filter(|&id| costs.size(id) >= floor)
-            .chain(study.focus.iter().copied().filter(|_| study.focus.len() == 1))
-            .chain(starts)
-            .chain(route);
-        wanted.filter(|&id| is_near(id)).for_each(|id| kept[id] = true);
-        choose::limit(costs, diff, &path.steps, &mut kept, options.node_limit(diff));
-
-        let mut shown: Vec<FunctionId> = costs.functions().filter(|&id| kept[id]).collect();
-        shown.sort_by(|&a, &b| costs.of(b).inclusive().larger().total_cmp(&costs.of(a).inclusive().larger()));
-        let (mut graph, mut nodes) = (DiGraph::new(), vec![None; kept.len()]);
-        shown.into_iter().for_each(|function| {
-            nodes[function] = Some(graph.add_node(Node { function, figures: results.function(function) }))
+        let (costs, near) = (&results.costs, Neighbourhood::new(&results.costs));
+        let (mut shown, is_calm) = kept_functions(&results, &path, near.as_ref(), options);
+        shown.sort_by(|&a, &b| {
+            costs.of(b).inclusive().larger().total_cmp(&costs.of(a).inclusive().larger()).then(a.cmp(&b))
         });
 
-        let mut edges = costs.edges(|id| kept[id], |_, _| true);
-        edges.retain(|&(caller, callee, _), edge| {
-            neighbourhood.as_ref().is_none_or(|near| near.allows(caller, callee, edge.now.via))
-        });
-        let edge_floor =
-            options.edge_threshold.map_or(floor / 5.0, |percent| percent.share() * costs.whole());
+        let is_drawn = study.mark(shown.iter().copied());
+        let undrawn_libraries = results
+            .libraries()
+            .into_iter()
+            .zip(&is_drawn)
+            .map(|(is_library, is_drawn)| is_library && !is_drawn);
+        let charges = results.charges(&undrawn_libraries.collect::<Vec<bool>>());
+        let (mut graph, mut nodes) = (DiGraph::new(), vec![None; is_drawn.len()]);
+        for function in shown {
+            nodes[function] = Some(graph.add_node(Node {
+                function,
+                figures: results.function(function),
+                charged: results.charge(function, &charges),
+                is_library: study.is_library(function),
+                is_idle: study.is_idle(function),
+            }));
+        }
+        let edges = edges::between(costs, &is_drawn, near.as_ref(), options.threshold().0 > 0.0);
         connect::connect(
             &mut graph,
             &nodes,
-            edges,
+            &edges,
             &results,
             &path.steps,
-            connect::Floors { direct: edge_floor, bridge: edge_floor.max(floor / 2.0) },
+            options.floors(&results, is_calm),
         );
 
         let critical_path = path.steps.iter().filter_map(|step: &Step| nodes[step.function]).collect();
@@ -135,6 +163,11 @@ impl<'a> CallGraph<'a> {
             options: options.clone(),
             nodes,
         }
+    }
+
+    /// Outside a comparison, the graph has both.
+    pub fn hot_spots(&self) -> &HotSpots {
+        &self.path.hot_spots
     }
 
     /// The node of a function, if it was kept.
@@ -158,8 +191,31 @@ impl<'a> CallGraph<'a> {
             || self.graph.edge_weights().any(|edge| edge.figures.weight.estimated)
     }
 
-    /// The self cost of the functions that were kept.
-    pub fn shown_self_cost(&self) -> f64 {
-        self.graph.node_weights().fold(0.0, |sum, node| sum + node.figures.own.now)
+    /// The cost that is charged to the functions that were kept.
+    pub fn charged_cost(&self) -> f64 {
+        self.graph.node_weights().fold(0.0, |sum, node| sum + node.charged.now)
     }
+}
+
+/// The functions to draw, and whether the picture chose its own size.
+fn kept_functions(
+    results: &Results,
+    path: &CriticalPath,
+    near: Option<&Neighbourhood>,
+    options: &GraphOptions,
+) -> (Vec<FunctionId>, bool) {
+    let (costs, needed) = (&results.costs, candidates::needed(results, path));
+    let floor = options.threshold().floor(costs.whole());
+    let is_near = |id: FunctionId| near.is_none_or(|near| near.contains(id));
+    let functions: Vec<FunctionId> = costs
+        .functions()
+        .filter(|&id| (costs.size(id) >= floor || needed[id].is_some()) && is_near(id))
+        .collect();
+    let limit = match options.limit(results.diff.as_deref()) {
+        Some(limit @ Limit::Exactly(most)) if functions.len() > most => limit,
+        Some(limit @ Limit::AtMost(_)) if functions.len() > FEW_NODES => limit,
+        _ => return (functions, false),
+    };
+    let candidates = candidates::rank(results, path, &functions, &needed);
+    (choose::choose(costs, candidates, limit), matches!(limit, Limit::AtMost(_)))
 }
