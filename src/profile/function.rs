@@ -130,13 +130,6 @@ impl Function {
         is_bracketed || matches!(&*self.name, "??" | "???" | "<unknown>")
     }
 
-    /// Whether it is a closure, a lambda or the like, which has no name of its own.
-    pub(crate) fn is_anonymous(&self) -> bool {
-        const MARKS: [&str; 7] =
-            [Function::ANONYMOUS, "closure", "lambda", "Lambda", "block in ", "comp>", "<genexpr>"];
-        MARKS.iter().any(|mark| self.name.contains(mark))
-    }
-
     /// Says whose code it is.
     pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }

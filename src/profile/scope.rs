@@ -34,6 +34,30 @@ impl Function {
         }
     }
 
+    /// Whether it is a closure, a lambda or generated code, which has no name that its author gave it.
+    pub(crate) fn is_anonymous(&self) -> bool {
+        const MARKS: [&str; 5] = ["{closure", "lambda$", "{lambda", "$Lambda", "block in "];
+        const HASH_DIGITS: usize = 24;
+        let is_go_closure = self
+            .name
+            .rsplit_once(".func")
+            .is_some_and(|(_, number)| number.starts_with(|c: char| c.is_ascii_digit()));
+        let has_hash =
+            self.name.split(|c: char| !c.is_ascii_hexdigit()).any(|digits| digits.len() >= HASH_DIGITS);
+        is_go_closure
+            || has_hash
+            || self.parsed_name().is_nameless()
+            || MARKS.iter().any(|mark| self.name.contains(mark))
+    }
+
+    /// Whether its name says that it only drives an iterator or makes a call.
+    pub(crate) fn is_adapter(&self) -> bool {
+        const NAMES: &str = "fold try_fold next for_each map collect from_iter extend sum call call_mut call_once \
+            each times forEach forEachRemaining reduce filter accept apply invoke __invoke _M_invoke operator()";
+        let own = self.parsed_name().own();
+        NAMES.split(' ').any(|name| name == own)
+    }
+
     pub(crate) fn parsed_name(&self) -> Name<'_> {
         Name::parse(&self.name, self.file.as_deref())
     }

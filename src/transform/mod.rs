@@ -1,5 +1,6 @@
 //! Queries: choosing samples, filtering, grouping, and making two profiles comparable. The result is a [`Study`].
 
+mod broken;
 mod calls;
 mod choice;
 mod compare;

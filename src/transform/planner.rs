@@ -7,7 +7,7 @@ use super::group::Groups;
 use super::ownership::Ownership;
 use super::plan::{Plan, Step};
 use super::source::{Extras, Shown, Source, Split};
-use super::{Filters, Pattern, Query, QueryError, Study, compare};
+use super::{Filters, Pattern, Query, QueryError, Study, broken, compare};
 use crate::profile::{Function, FunctionId, Profile, Totals};
 
 /// The stand-in for hidden functions that had no caller.
@@ -16,6 +16,9 @@ const HIDDEN: &str = "(hidden)";
 pub(super) fn study(profile: &Profile, base: Option<&Profile>, query: Query) -> Result<Study, QueryError> {
     let mut warnings: Vec<String> =
         base.iter().chain([&profile]).flat_map(|side| &side.about.warnings).cloned().collect();
+    if broken::has_mostly_broken_stacks(&profile.flows, &profile.functions, profile.about.default_metric) {
+        warnings.push(broken::ADVICE.into());
+    }
     let mut plan = start(profile, base, &query, &mut warnings)?;
     add_split(&mut plan, &query);
     let is_plain =

@@ -19,14 +19,17 @@ const FULL_HEAT_SHARE: f64 = 0.08;
 const STRONG_HEAT: f64 = 0.25;
 /// A cost below this share of the total gets no line.
 const LEAST_WORDED: f64 = 0.0005;
+const LEAST_WORDED_IN_LIBRARIES: f64 = 0.01;
+/// A part that is this share of a total says nothing that the total does not.
+const NEARLY_ALL: f64 = 0.98;
 /// The size of a name at no heat, and at full heat.
 const NAME_SIZES: (f64, f64) = (13.0, 24.0);
-/// A library's name grows only this much as fast, so that it never outshines own code.
+/// A library's text grows only this much as fast, so that it never outshines own code.
 const BACKDROP_GROWTH: f64 = 0.45;
 
 pub(super) fn boxes(graph: &CallGraph, names: &[ShortName], arrows: &[Arrow]) -> Vec<NodeBox> {
     let size = |node: NodeIndex| {
-        let Node { charged, is_idle, .. } = graph.graph[node];
+        let (charged, is_idle) = (heated_cost(graph, node), graph.graph[node].is_idle);
         if charged.is_within_noise() || is_idle { 0.0 } else { charged.size() }
     };
     let least = if graph.diff().is_some() { 0.0 } else { FULL_HEAT_SHARE * graph.whole };
@@ -39,13 +42,20 @@ pub(super) fn boxes(graph: &CallGraph, names: &[ShortName], arrows: &[Arrow]) ->
         graph,
         node,
         unit: graph.study.metric().unit,
-        heat: (size(node) / hottest).powf(0.7),
+        heat: (size(node) / hottest).min(1.0).powf(0.7),
     };
     graph
         .graph
         .node_indices()
         .map(|node| look(node).node_box(&names[node.index()], on_spine[node.index()]))
         .collect()
+}
+
+/// The cost that sizes and colours a box. The own hot spot keeps all of its libraries', or the box to look at would be pale.
+fn heated_cost(graph: &CallGraph, node: NodeIndex) -> Figure {
+    let Node { function, charged, .. } = graph.graph[node];
+    let own_hot_spot = graph.hot_spots().own.filter(|own| own.function == function && graph.diff().is_none());
+    own_hot_spot.map_or(charged, |own| own.cost)
 }
 
 struct Look<'a> {
@@ -89,11 +99,9 @@ impl Look<'_> {
     fn name(&self, name: &ShortName) -> Text {
         let size = NAME_SIZES.0 + (NAME_SIZES.1 - NAME_SIZES.0) * self.heat;
         match self.is_backdrop() {
-            true => Text::plain(
-                &name.name,
-                (NAME_SIZES.0 + BACKDROP_GROWTH * (size - NAME_SIZES.0)).round(),
-                SOFT_INK,
-            ),
+            true => {
+                Text::plain(&name.name, (NAME_SIZES.0 + BACKDROP_GROWTH * (size - NAME_SIZES.0)).round(), INK)
+            }
             false => Text::bold(&name.name, if self.is_answer() { NAME_SIZES.1 } else { size.round() }, INK),
         }
     }
@@ -106,7 +114,7 @@ impl Look<'_> {
             (self.graph.study.focus.contains(&node.function), "FOCUS", FOCUS),
             (self.is_answer() && !is_hot_spot, "OWN HOT SPOT", HEAT_OUTLINE[2]),
             (is_hot_spot && !self.is_backdrop(), "HOT SPOT", HEAT_OUTLINE[2]),
-            (is_hot_spot && self.is_backdrop(), "hot spot", HEAT_OUTLINE[1]),
+            (is_hot_spot && self.is_backdrop(), "hot spot", LIBRARY_OUTLINE[1]),
             (node.figures.status == Status::New, "NEW", SLOWER),
             (node.figures.status == Status::Gone, "GONE", FASTER),
             (regressions.any(|finding| finding.starts_in == Some(node.function)), "STARTS HERE", SLOWER),
@@ -128,6 +136,12 @@ impl Look<'_> {
                 Stroke::solid(FASTER_ARROW[0], 1.0 + self.heat),
             );
         }
+        if self.is_backdrop() {
+            return (
+                Colour::along(&LIBRARY_HEAT, self.heat),
+                Stroke::solid(Colour::along(&LIBRARY_OUTLINE, self.heat), 1.0),
+            );
+        }
         (
             Colour::along(&HEAT, self.heat),
             Stroke::solid(Colour::along(&HEAT_OUTLINE, self.heat), 1.0 + self.heat),
@@ -135,7 +149,7 @@ impl Look<'_> {
     }
 
     fn figure_size(&self) -> f64 {
-        (SMALL_TEXT + 4.0 * self.heat).round()
+        (SMALL_TEXT + 4.0 * self.heat * if self.is_backdrop() { BACKDROP_GROWTH } else { 1.0 }).round()
     }
 
     fn with_share(&self, figure: Figure) -> String {
@@ -150,33 +164,23 @@ impl Look<'_> {
     }
 
     fn cost_lines(&self) -> Vec<Text> {
-        let Node { figures, charged, function, .. } = self.graph.graph[self.node];
-        let whole = self.whole_cost().map(|whole| format!(" (of {whole})")).unwrap_or_default();
-        let is_worth_a_line = |cost: f64| cost != 0.0 && cost.abs() >= LEAST_WORDED * self.graph.whole;
-        let line = |words: String, is_strong: bool| Text {
-            bold: is_strong,
-            ..Text::plain(words, self.figure_size(), if is_strong { INK } else { SOFT_INK })
+        let (figures, heated) = (self.graph.graph[self.node].figures, heated_cost(self.graph, self.node));
+        let is_hot = self.heat > STRONG_HEAT && !self.is_backdrop();
+        let line = |word: &str, figure: Figure, more: &str, is_reason: bool| {
+            let (words, bold) = (format!("{word} {}{more}", self.with_share(figure)), is_hot && is_reason);
+            Text { bold, ..Text::plain(words, self.figure_size(), if bold { INK } else { SOFT_INK }) }
         };
-        let mut lines = vec![line(format!("total {}{whole}", self.with_share(figures.inclusive)), false)];
-
-        // The own hot spot gives the figure for which it is that, and the others the one that sizes their box.
-        let with_libraries =
-            self.graph.hot_spots().own.filter(|own| own.function == function).map_or(charged, |own| own.cost);
-        let is_mostly_libraries = with_libraries.size() > 2.0 * figures.own.size();
-        let is_hot = (self.heat > STRONG_HEAT && !self.is_backdrop()) || self.is_answer();
-        if is_worth_a_line(figures.own.now) {
-            lines
-                .push(line(format!("self {}", self.with_share(figures.own)), is_hot && !is_mostly_libraries));
+        // The line that says why the box is hot is set in bold.
+        let is_mostly_libraries = heated.size() > 2.0 * figures.own.size();
+        let is_all_libraries = is_mostly_libraries && heated.size() >= NEARLY_ALL * figures.inclusive.size();
+        let whole = self.whole_cost().map(|whole| format!(" (of {whole})")).unwrap_or_default();
+        let mut lines = vec![line("total", figures.inclusive, &whole, is_all_libraries)];
+        let least = if self.is_backdrop() { LEAST_WORDED_IN_LIBRARIES } else { LEAST_WORDED };
+        if figures.own.now != 0.0 && figures.own.size() >= least * self.graph.whole {
+            lines.push(line("self", figures.own, "", !is_mostly_libraries));
         }
-        let repeats_total = self.with_share(with_libraries).trim_start_matches(about(true))
-            == self.with_share(figures.inclusive).trim_start_matches(about(true));
-        if repeats_total && is_mostly_libraries {
-            lines[0] = line(lines[0].content.clone(), is_hot);
-        } else if is_mostly_libraries
-            && is_worth_a_line(with_libraries.now)
-            && (is_hot || self.heat > STRONG_HEAT)
-        {
-            lines.push(line(format!("with libraries {}", self.with_share(with_libraries)), is_hot));
+        if is_hot && is_mostly_libraries && !is_all_libraries {
+            lines.push(line("with libraries", heated, "", true));
         }
         let calls =
             figures.calls.now.map(|calls| if figures.inclusive.estimated { calls.ceil() } else { calls });

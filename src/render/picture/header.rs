@@ -32,6 +32,11 @@ pub(super) fn header(
     lines.extend(summary::filters(study).map(Line::note));
     lines.extend(graph.diff().map(|diff| Line::remark(verdict::noise_note(study, diff))));
     lines.push(Line::remark(left_out(graph)));
+    if graph.diff().is_none() && graph.graph.node_weights().any(|node| node.charged != node.figures.own) {
+        lines.push(Line::remark(
+            "Size and colour follow self cost, plus that of the library calls that are not shown",
+        ));
+    }
     lines.extend(graph.has_estimates().then(|| Line::remark(summary::ESTIMATE_NOTE)));
 
     let title =
@@ -69,7 +74,7 @@ fn left_out(graph: &CallGraph) -> String {
     let own = graph.charged_cost();
     let signed = graph.study.metric().signed;
     let coverage = (graph.diff().is_none() && !signed)
-        .then(|| format!(", which are charged {} of the cost", percent(own, graph.total.now)));
+        .then(|| format!(", which account for {} of the cost", percent(own, graph.total.now)));
     let of = if graph.diff().is_some() { " change" } else { "" };
     format!(
         "Showing {} of {}{} · threshold {threshold}{of}",
@@ -86,12 +91,14 @@ fn legend(graph: &CallGraph, arrows: &[Arrow]) -> Vec<(Swatch, String)> {
     let mut legend = match graph.diff() {
         None => {
             let has = |test: fn(&Node) -> bool| graph.graph.node_weights().any(test);
-            let charged = if has(|node| node.charged != node.figures.own) {
-                "self cost and library calls not shown"
-            } else {
-                "self cost"
+            let heat = fills(&HEAT, &[0.0, 0.25, 0.5, 0.75, 1.0]);
+            let mut legend = match graph.hot_spots().own.is_some() && has(|node| node.is_library) {
+                true => vec![
+                    (heat, "own code".into()),
+                    (fills(&LIBRARY_HEAT, &[0.0, 0.5, 1.0]), "libraries".into()),
+                ],
+                false => vec![(heat, "self cost".into())],
             };
-            let mut legend = vec![(fills(&HEAT, &[0.0, 0.25, 0.5, 0.75, 1.0]), charged.into())];
             legend.extend(
                 has(|node| node.charged.now < 0.0)
                     .then(|| (fills(&FASTER_FILL, &[0.3, 0.8]), "freed".into())),

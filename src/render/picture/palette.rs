@@ -18,6 +18,9 @@ pub(crate) const FASTER: Colour = Colour(0x1c64b8);
 pub(crate) const HEAT: [Colour; 5] =
     [Colour(0xf7f8fa), Colour(0xfff3cd), Colour(0xffdc94), Colour(0xffb573), Colour(0xff8e6e)];
 pub(crate) const HEAT_OUTLINE: [Colour; 3] = [Colour(0xb9c0c9), Colour(0xd49a2a), Colour(0xc0392b)];
+/// The same for libraries, which stay behind the program's own code.
+pub(crate) const LIBRARY_HEAT: [Colour; 3] = [Colour(0xf7f8fa), Colour(0xdfe4ea), Colour(0xbfc8d4)];
+pub(crate) const LIBRARY_OUTLINE: [Colour; 2] = [Colour(0xc5ccd4), Colour(0x5f6b7a)];
 pub(crate) const ARROW: [Colour; 2] = [Colour(0xa4adb8), Colour(0x4d5763)];
 pub(crate) const SLOWER_FILL: [Colour; 2] = [Colour(0xfff1e0), Colour(0xffa550)];
 pub(crate) const FASTER_FILL: [Colour; 2] = [Colour(0xe9f3fd), Colour(0x84bdf5)];

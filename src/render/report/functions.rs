@@ -115,10 +115,12 @@ impl<'a> Report<'a> {
             Table { name_heading: "critical path".into(), rows: path.steps.iter().map(row).collect() },
         ));
         if !study.is_comparison() {
-                        let lines = spots::sentences(study, &path.hot_spots, path.whole);
+            let lines = spots::sentences(study, &path.hot_spots, path.whole);
             let names = Names::new(study, lines.iter().map(|line| line.function), false);
             report.preface.extend(
-                lines.iter().map(|line| format!("{:14}{}  {}", line.heading, names.of(line.function), line.cost)),
+                lines
+                    .iter()
+                    .map(|line| format!("{:14}{}  {}", line.heading, names.of(line.function), line.cost)),
             );
         }
         report.notes.extend(path.steps.is_empty().then(|| "Nothing reaches the threshold.".into()));

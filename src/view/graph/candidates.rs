@@ -1,7 +1,7 @@
 //! Which functions deserve a box, and how much.
 
 use super::roots::main_roots;
-use crate::profile::FunctionId;
+use crate::profile::{Function, FunctionId};
 use crate::view::path::CriticalPath;
 use crate::view::{Figures, Results};
 
@@ -13,6 +13,8 @@ const MOST_MAJOR: usize = 16;
 const TELLING_SHARE: f64 = 0.03;
 /// An inlined or unnamed library function needs this many times as much.
 const OBSCURE_FACTOR: f64 = 3.0;
+/// A library function on the critical path is a landmark if the path loses this share of the total below it.
+const FORK_SHARE: f64 = 0.15;
 /// A library function that hands more than this share of its cost back to own code is an adapter or middleware.
 const MOST_CALLED_BACK: f64 = 0.5;
 
@@ -50,6 +52,8 @@ pub(super) struct Candidate {
     pub inclusive: f64,
     /// What its place among the other boxes counts for, from 0 to 1.
     pub structure: f64,
+    /// Whether it is a closure or an adapter, which gets no box merely for lying on the way.
+    pub is_wrapper: bool,
     /// The root under which its heaviest call lies.
     pub root: Option<FunctionId>,
 }
@@ -103,11 +107,21 @@ pub(super) fn rank(
     let mut candidates: Vec<Candidate> =
         functions.iter().map(|&id| Candidate { root: roots[id], ..judge.candidate(id) }).collect();
 
+    // Past its goal, the path shows where it forks.
+    let onward = path.steps.iter().skip_while(|step| Some(step.function) != path.goal).skip(1);
+    for (step, next) in onward.clone().zip(onward.skip(1)) {
+        let lost = step.cost.size() - next.cost.size();
+        let is_landmark = lost >= FORK_SHARE * whole && !study.function(step.function).only_inlined;
+        if let Some(candidate) =
+            candidates.iter_mut().find(|candidate| is_landmark && candidate.function == step.function)
+        {
+            (candidate.tier, candidate.accounted) = (Tier::Usual, candidate.accounted.max(INSIDE * lost));
+        }
+    }
+
     let is_major = |candidate: &Candidate| {
         let is_own = candidate.tier == Tier::Usual && !study.is_library(candidate.function);
-        is_own
-            && candidate.inclusive >= MAJOR_SHARE * whole
-            && !study.function(candidate.function).is_anonymous()
+        is_own && candidate.inclusive >= MAJOR_SHARE * whole && !candidate.is_wrapper
     };
     let promotes = candidates.iter().filter(|candidate| is_major(candidate)).count() <= MOST_MAJOR;
     let is_in_focus = study.mark(study.focus.iter().copied());
@@ -129,7 +143,9 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn candidate(&self, function: FunctionId) -> Candidate {
         let (study, figures) = (self.results.study(), self.results.function(function));
-        let (tier, accounted, structure) = if study.is_idle(function) {
+        let (tier, accounted, structure) = if study.is_idle(function)
+            || study.function(function).name == Function::NO_STACK
+        {
             let is_telling = figures.own.size() >= TELLING_SHARE * self.results.costs.whole();
             (if is_telling { Tier::Usual } else { Tier::Filler }, INSIDE * figures.own.size(), 0.0)
         } else if self.has_own_code && study.is_library(function) || study.function(function).is_unknown() {
@@ -140,6 +156,8 @@ impl Judge<'_> {
             (Tier::Usual, figures.own.size(), 1.0)
         };
         let is_noise = figures.own.is_within_noise() && figures.inclusive.is_within_noise();
+        let is_adapter = tier == Tier::Usual && figures.recursive && study.function(function).is_adapter();
+        let structure = if is_adapter { 0.0 } else { structure };
         let factor = if is_noise { LESSER } else { 1.0 };
         Candidate {
             function,
@@ -147,6 +165,10 @@ impl Judge<'_> {
             accounted: factor * accounted,
             inclusive: figures.inclusive.size(),
             structure: factor * structure,
+            is_wrapper: is_adapter
+                || (tier == Tier::Usual
+                    && !study.is_library(function)
+                    && study.function(function).is_anonymous()),
             root: None,
         }
     }
@@ -155,7 +177,9 @@ impl Judge<'_> {
     fn library(&self, id: FunctionId, figures: &Figures) -> (Tier, f64, f64) {
         let (function, charges) = (self.results.study().function(id), self.results.own_code());
         let (passed_up, entered) = (charges.map(|side| side[id].cost), charges.map(|side| side[id].entered));
-        let is_adapter = passed_up.larger() < (1.0 - MOST_CALLED_BACK) * entered.larger();
+        let called_back = entered.larger() - passed_up.larger();
+        let is_adapter =
+            called_back > MOST_CALLED_BACK * entered.larger() || (called_back > 0.0 && function.is_adapter());
         let as_entry = if is_adapter || function.is_unknown() { 0.0 } else { passed_up.size() };
         let is_obscure = function.only_inlined || function.is_unknown();
         let least = self.telling * if is_obscure { OBSCURE_FACTOR } else { 1.0 };

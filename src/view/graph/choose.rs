@@ -26,6 +26,8 @@ const NEGLIGIBLE: f64 = 1e-4;
 /// A picture that chooses its own size has more boxes than this only for functions worth [`TELLING_WORTH`].
 const CALM_BOXES: usize = 22;
 const TELLING_WORTH: f64 = 0.02;
+/// Closures and adapters need this much to be in it at all.
+const WRAPPER_WORTH: f64 = 0.01;
 /// It has no longer chain of calls either, so that it fits a screen.
 const MOST_ROWS: usize = 11;
 /// Edges below this share of the total do not count towards a chain, since few of them are drawn.
@@ -102,6 +104,9 @@ pub(super) fn choose(costs: &Costs, mut candidates: Vec<Candidate>, limit: Limit
         while sketch.left.len() > CALM_BOXES
             && sketch.drop_least(|_| true, |standing| standing < (Tier::Usual, telling, false))
         {}
+        let wrappers: Vec<bool> = sketch.boxes.iter().map(|slot| slot.candidate.is_wrapper).collect();
+        let slight = (Tier::Usual, (WRAPPER_WORTH * sketch.whole).to_bits(), false);
+        while sketch.drop_least(|index| wrappers[index], |standing| standing < slight) {}
         while let Some(chain) = sketch.overlong_chain() {
             if !sketch.drop_least(|index| chain.contains(&index), |(tier, ..)| tier <= Tier::Usual) {
                 break;

@@ -6,9 +6,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::edges::JoinedEdges;
 use super::{Edge, Node};
-use crate::profile::FunctionId;
 use crate::view::Results;
-use crate::view::path::Step;
 
 /// A bridge is worth its ink if it carries this share of its callee's cost.
 const TELLING_BRIDGE: f64 = 0.15;
@@ -26,17 +24,17 @@ pub(super) struct Floors {
     pub is_calm: bool,
 }
 
-/// `nodes` goes by function, and has both ends of all `edges`.
+/// `nodes` goes by function, and has both ends of all `edges`. `spine` holds indexes of those.
 pub(super) fn connect(
     graph: &mut DiGraph<Node, Edge>,
     nodes: &[Option<NodeIndex>],
     edges: &JoinedEdges,
     results: &Results,
-    path: &[Step],
+    spine: &[usize],
     floors: Floors,
 ) {
     let mut on_spine = vec![false; edges.len()];
-    for index in spine(path, nodes).iter().filter_map(|ends| edges.get_index_of(ends)) {
+    for &index in spine {
         on_spine[index] = true;
     }
     let ends: Vec<(NodeIndex, NodeIndex)> =
@@ -64,28 +62,6 @@ pub(super) fn connect(
         let figures = results.edge(graph[to].function, &joined.edge);
         graph.add_edge(from, to, Edge { figures, is_bridge: joined.is_bridge, on_spine: on_spine[index] });
     }
-}
-
-/// The edges of the critical path among the kept nodes. A greedy path may loop, and then each function is
-/// reached as the path first reached it, which is its heaviest way.
-fn spine(path: &[Step], nodes: &[Option<NodeIndex>]) -> Vec<(FunctionId, FunctionId)> {
-    // For each function: the one from which it was first reached, and the summed cost of the route so far.
-    let mut entries: Vec<Option<(Option<FunctionId>, f64)>> = vec![None; nodes.len()];
-    let mut last: Option<FunctionId> = None;
-    for step in path.iter().filter(|step| nodes[step.function].is_some()) {
-        let above = last.and_then(|caller| entries[caller]).map_or(0.0, |(_, cost)| cost);
-        entries[step.function].get_or_insert((last, above + step.cost.values().larger()));
-        last = Some(step.function);
-    }
-    let Some(last) = last else { return Vec::new() };
-    let cost = |function: FunctionId| entries[function].map_or(0.0, |(_, cost)| cost);
-    let furthest =
-        path.iter().map(|step| step.function).max_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(last);
-    // A path that ends back near its start would leave no spine to speak of.
-    let end = if 2.0 * cost(last) < cost(furthest) { furthest } else { last };
-    let upwards: Vec<FunctionId> =
-        std::iter::successors(Some(end), |&function| entries[function]?.0).collect();
-    upwards.windows(2).map(|pair| (pair[1], pair[0])).collect()
 }
 
 /// Adds the heaviest edges that it takes to reach every node from a root, and to leave none without an edge.

@@ -56,6 +56,11 @@ fn join(costs: &Costs, ends: [FunctionId; 2], first: Joined, second: Joined) -> 
         return Joined { edge: direct, is_bridge: false };
     }
     let [caller, callee] = ends.map(|end| costs.of(end));
+    let is_bridge = bridged_cost > direct_cost;
+    // Where both ends recur, one stack can hold both edges, so their sum would count it twice.
+    if [caller, callee].iter().all(|end| end.iter().any(|cost| cost.recursive)) {
+        return Joined { edge: if is_bridge { bridged } else { direct }, is_bridge };
+    }
     let sum = |direct: Edge, bridged: Edge, [caller, callee]: [Cost; 2]| {
         let ceiling =
             if costs.metric().signed { f64::INFINITY } else { caller.inclusive.min(callee.inclusive) };
@@ -63,8 +68,7 @@ fn join(costs: &Costs, ends: [FunctionId; 2], first: Joined, second: Joined) -> 
             weight: f64::min(direct.weight + bridged.weight, ceiling),
             calls: direct.calls.zip(bridged.calls).map(|(direct, bridged)| direct + bridged),
             via: bridged.via,
-            // Only where both ends recur can one stack hold both, and so count twice.
-            estimated: direct.estimated || bridged.estimated || (caller.recursive && callee.recursive),
+            estimated: direct.estimated || bridged.estimated,
         }
     };
     let before = direct.before.zip(bridged.before).zip(caller.before.zip(callee.before));
@@ -72,5 +76,5 @@ fn join(costs: &Costs, ends: [FunctionId; 2], first: Joined, second: Joined) -> 
         now: sum(direct.now, bridged.now, [caller.now, callee.now]),
         before: before.map(|((direct, bridged), (caller, callee))| sum(direct, bridged, [caller, callee])),
     };
-    Joined { edge, is_bridge: bridged_cost > direct_cost }
+    Joined { edge, is_bridge }
 }

@@ -6,6 +6,7 @@ mod connect;
 mod depth;
 mod edges;
 mod roots;
+mod spine;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -140,14 +141,8 @@ impl<'a> CallGraph<'a> {
             }));
         }
         let edges = edges::between(costs, &is_drawn, near.as_ref(), options.threshold().0 > 0.0);
-        connect::connect(
-            &mut graph,
-            &nodes,
-            &edges,
-            &results,
-            &path.steps,
-            options.floors(&results, is_calm),
-        );
+        let spine = spine::spine(&path.steps, &is_drawn, &edges);
+        connect::connect(&mut graph, &nodes, &edges, &results, &spine, options.floors(&results, is_calm));
 
         let critical_path = path.steps.iter().filter_map(|step: &Step| nodes[step.function]).collect();
         let (total, whole, functions) = (results.total(), costs.whole(), costs.functions().count());

@@ -12,7 +12,7 @@ use crate::profile::FunctionId;
 use crate::transform::{PathKind, Study};
 
 /// Past its goal, the path goes on only while a call carries this much of the goal's cost.
-const FOLLOWED_SHARE: f64 = 0.25;
+const FOLLOWED_SHARE: f64 = 1.0 / 3.0;
 
 /// One call on the critical path.
 #[derive(Debug, Clone, Copy, Serialize)]
