@@ -239,4 +239,6 @@ macro_rules! folders {
     )*};
 }
 
-folders!(cases, callgrind, cpuprofile, diff, folded, perf, pprof, pstats, speedscope, stackprof, xhprof);
+folders!(
+    cases, callgrind, cpuprofile, diff, folded, perf, planted, pprof, pstats, speedscope, stackprof, xhprof
+);

@@ -105,7 +105,7 @@ fn perf_field_choices() {
         );
     }
     let source_lines = "app 1 5.0: 7 cycles: \n\t 1010 inner+0x4\n  a.h:3 (inlined)\n\t 1010 outer+0x4 (/app)\n  a.c:9\n\t 2000 [unknown] (/lib/x.so)\n  x.so[2000]\n";
-    let graph = json(&[], source_lines);
+    let graph = json(&["--path", "greedy"], source_lines);
     let places: Vec<String> = items(&graph["critical_path"])
         .iter()
         .map(|id| &graph["nodes"][id.as_u64().unwrap() as usize])

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod annotate;
+mod answer;
 mod answers;
 mod convert;
 mod diff;

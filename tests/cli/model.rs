@@ -183,8 +183,8 @@ proptest! {
     }
 
     #[test]
-    fn the_critical_path_really_ran(stacks in stacks()) {
-        let study = study(&folded(&stacks), &Filters::default()).unwrap();
+    fn the_greedy_path_really_ran(stacks in stacks()) {
+        let study = load(&folded(&stacks)).query(&calldot::Query { path: calldot::PathKind::Greedy, ..Default::default() })?;
         let graph = CallGraph::new(&study, &everything());
         let path: Vec<String> = graph.critical_path.iter().map(|&node| graph.function(node).name.clone()).collect();
         prop_assert!(stacks.iter().any(|(stack, _)| *stack == path));

@@ -63,7 +63,10 @@ fn no_output_holds_a_control_character() {
 
 #[test]
 fn the_hot_spot_has_the_largest_name_and_all_its_figures() {
-    let svg = succeed(&[&data("xhprof/twig-after.xhprof.gz"), "-T", "svg"], "");
+    let svg = succeed(
+        &[&data("xhprof/twig-after.xhprof.gz"), "--own", "re:.", "--max-nodes", "40", "-T", "svg"],
+        "",
+    );
     let document = roxmltree::Document::parse(&svg).unwrap();
     let nodes: Vec<_> =
         document.descendants().filter(|node| node.attribute("class") == Some("node")).collect();
@@ -74,7 +77,10 @@ fn the_hot_spot_has_the_largest_name_and_all_its_figures() {
     let lines: Vec<&str> =
         hottest.children().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).collect();
     // 93,740 and 93,266 of 354,262 microseconds.
-    assert_eq!(lines, ["Shop\\Pricing", "formatPrice", "total 93.7 ms 26%", "self 93.3 ms 26%", "480 calls"]);
+    assert_eq!(
+        lines,
+        ["HOT SPOT", "Shop\\Pricing", "formatPrice", "total 93.7 ms 26%", "self 93.3 ms 26%", "480 calls"]
+    );
     assert_eq!(nodes.len(), 40);
 }
 

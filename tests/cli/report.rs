@@ -76,7 +76,7 @@ fn recursion_is_counted_once() {
     let data = Data::of(&report(&[&data("cases/folded-recursion.folded")], ""));
     assert!(data.functions().contains(&"eval_expr 30|80|".into()));
     assert!(data.list("links", 2).contains(&"eval_expr>eval_call 50|".into()));
-    assert_eq!(data.list("path", 1)[..3], ["top 0|100", "eval_expr 0|80", "eval_call 0|50"]);
+    assert_eq!(data.list("path", 1)[..3], ["top 0|100", "eval_expr 30|80", "eval_call 0|50"]);
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn names_and_titles_stay_text_and_nothing_is_fetched() {
 fn odd_profiles_have_a_report() {
     assert_eq!(Data::of(&report(&[], "main;idle 0\n")).functions().len(), 2);
     let deep = Data::of(&report(&[], &format!("{}leaf 1\n", "f;".repeat(10_000))));
-    assert_eq!(items(&deep.0["path"]).len(), 10_001);
+    assert_eq!(items(&deep.0["path"]).len(), 2);
 }
 
 #[test]

@@ -173,7 +173,10 @@ fn depth_and_rows_limit_every_report() {
     let names = |args: &[&str], key: &str| -> Vec<String> {
         items(&json(args, stacks)[key]).iter().map(|row| row["name"].as_str().unwrap().into()).collect()
     };
-    assert_eq!(names(&[&["path"], &near[..]].concat(), "steps"), ["build", "parse", "lex"]);
+    assert_eq!(
+        names(&[&["path", "--path", "greedy"], &near[..]].concat(), "steps"),
+        ["build", "parse", "lex"]
+    );
     assert_eq!(names(&[&["find", "e"], &near[..]].concat(), "functions"), ["check", "lex", "parse"]);
     assert_eq!(names(&["find", "e", "--max-nodes", "2"], "functions"), ["check", "lex"]);
     assert_eq!(names(&["peek", "parse", "-n", "1"], "callers"), ["build"]);

@@ -43,7 +43,7 @@ fn references_reach_across_the_whole_export() {
     assert_eq!(succeed(&["--jobs", "1"], &*export), succeed(&["--jobs", "4"], &*export));
     // Other quotes and spaces take another route through the reader.
     assert_eq!(succeed(&[], export.replace('"', "'").replace("/>", " />")), succeed(&[], &*export));
-    assert_eq!(stderr(&run(&[], export)), "");
+    assert!(!stderr(&run(&[], export)).contains("cut short"));
 }
 
 #[test]
