@@ -23,6 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   calldot run.xhprof -o graph.svg           draw the call graph
   perf script | calldot --open              read from a pipe, and show it in the browser
+  calldot serve perf.data --open            explore it: click a function, get its graph
   calldot diff before/ after/ -o diff.png   what got slower, and is it real?
   calldot top cpu.pb.gz                     the heaviest functions
 
@@ -33,6 +34,8 @@ with the prefix re: a regular expression. Exit status: 0 done, 1 --fail-if-slowe
 pub(super) enum Command {
     Graph(GraphCommand),
     Diff(DiffCommand),
+    #[cfg(feature = "serve")]
+    Serve(super::serve::ServeCommand),
     Top(TopCommand),
     Path(PathCommand),
     Peek(PeekCommand),

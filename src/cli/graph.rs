@@ -1,16 +1,19 @@
 //! `calldot graph` and `calldot diff`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
 
 use super::answer::{Answer, Ask};
 use super::drawing::{Drawing, PICTURE_FORMATS};
-use super::error::Error;
-use super::output::Format;
+use super::error::{Error, warn};
+use super::line::{Typed, names_in};
+use super::output::{Format, Output};
 use super::question::{percent, share};
 use super::shared::{Profiles, Shared};
+use crate::layout::Engine;
+use crate::profile::file_name;
 use crate::render::{Picture, PictureOptions, summary};
 use crate::transform::Study;
 use crate::view::Percent;
@@ -28,9 +31,14 @@ Examples:
   calldot graph cpu.pb.gz --threshold 0.5 -T json")]
 pub(super) struct GraphCommand {
     #[command(flatten)]
+    typed: Typed,
+    #[command(flatten)]
     profiles: Profiles,
     #[command(flatten)]
     options: Options,
+    /// The command that `typed` belongs to.
+    #[arg(skip = "graph")]
+    name: &'static str,
 }
 
 /// Compare two runs: what changed, and is it real?
@@ -43,6 +51,8 @@ Examples:
   calldot diff before/ after/ -T markdown --fail-if-slower 5
   calldot diff short.folded long.folded --normalize -T text")]
 pub(super) struct DiffCommand {
+    #[command(flatten)]
+    typed: Typed,
     /// The earlier profile, or a folder of runs
     before: PathBuf,
     /// The later profile, or a folder of runs
@@ -61,6 +71,9 @@ struct Options {
     /// Keep the functions that explain most; 0 is no limit [default: 40, or 0 with --threshold]
     #[arg(long, value_name = "N", help_heading = "Filters")]
     max_nodes: Option<usize>,
+    /// Draw this function too, however little it costs; repeatable
+    #[arg(long, value_name = "FUNCTION", help_heading = "Filters")]
+    show: Vec<String>,
     /// Exit with 1 if the total, or the focus, grew by more than this and beyond noise
     #[arg(long, value_name = "PERCENT", help_heading = "Output", value_parser = percent)]
     fail_if_slower: Option<f64>,
@@ -77,7 +90,8 @@ struct Options {
 impl DiffCommand {
     pub fn run(mut self) -> Result<ExitCode, Error> {
         self.options.shared.reading.base.insert(0, self.before);
-        GraphCommand { profiles: Profiles { paths: vec![self.after] }, options: self.options }.run()
+        let profiles = Profiles { paths: vec![self.after] };
+        GraphCommand { typed: self.typed, profiles, options: self.options, name: "diff" }.run()
     }
 }
 
@@ -97,7 +111,7 @@ impl Ask for GraphCommand {
 
     fn answer(&self, study: &Study, format: Format) -> Result<Answer, Error> {
         let drawing = &self.options.drawing;
-        let graph = CallGraph::new(study, &self.options.pruning());
+        let graph = self.graph(study);
         let diff = |what: &str| {
             graph.diff().ok_or_else(|| {
                 Error::Other(format!("{what} needs a comparison: use `calldot diff`, or add --base"))
@@ -110,13 +124,14 @@ impl Ask for GraphCommand {
             .transpose()?;
 
         let content = match format {
-            Format::Html => {
-                HtmlReport::new(&graph).to_html(&self.options.wording(), drawing.engine())?.into()
-            }
+            Format::Html => HtmlReport::new(&graph)
+                .with_command(self.to_refocus())
+                .to_html(&self.wording(), self.engine())?
+                .into(),
             Format::Json => graph.to_json().into(),
             Format::Text => diff("-T text")?.to_text(study).into(),
             Format::Markdown => diff("-T markdown")?.to_markdown(study).into(),
-            _ => drawing.picture(&Picture::new(&graph, &self.options.wording()), format)?,
+            _ => drawing.picture(&Picture::new(&graph, &self.wording()), format)?,
         };
         let mut answer = Answer::of(content);
         if let Some((limit, diff)) = limit
@@ -128,20 +143,49 @@ impl Ask for GraphCommand {
     }
 }
 
-impl Options {
-    fn pruning(&self) -> GraphOptions {
-        GraphOptions {
-            threshold: self.shared.question.threshold,
-            edge_threshold: self.edge_threshold,
-            max_nodes: self.max_nodes,
+impl GraphCommand {
+    pub fn graph<'a>(&self, study: &'a Study) -> CallGraph<'a> {
+        let options = &self.options;
+        let find =
+            |text: &String| study.find_function(text).map_err(|error| warn(format!("--show: {error}"))).ok();
+        let pruning = GraphOptions {
+            threshold: options.shared.question.threshold,
+            edge_threshold: options.edge_threshold,
+            max_nodes: options.max_nodes,
+            shown: options.show.iter().filter_map(find).collect(),
+        };
+        CallGraph::new(study, &pruning)
+    }
+
+    pub fn wording(&self) -> PictureOptions {
+        PictureOptions {
+            title: self.options.drawing.canvas.title.clone(),
+            full_names: self.options.full_names,
+            no_critical_path: self.options.no_critical_path,
         }
     }
 
-    fn wording(&self) -> PictureOptions {
-        PictureOptions {
-            title: self.drawing.canvas.title.clone(),
-            full_names: self.full_names,
-            no_critical_path: self.no_critical_path,
+    pub fn engine(&self) -> Engine {
+        self.options.drawing.engine()
+    }
+
+    /// This command for a picture with another focus, which is yet to be added.
+    fn to_refocus(&self) -> String {
+        let mut line = self.typed.line(self.name);
+        for name in names_in::<Output>().iter().map(String::as_str).chain([
+            "focus",
+            "depth",
+            "show",
+            "fail-if-slower",
+        ]) {
+            line.remove(name);
         }
+        // A report is passed on, and where its author keeps files is not for its readers.
+        let bases = line.options.iter_mut().filter(|(name, _)| name == "base").flat_map(|(_, path)| path);
+        for path in bases.chain(&mut line.operands).filter(|path| Path::new(path).is_absolute()) {
+            *path = file_name(path).into();
+        }
+        line.options.push(("output".into(), Some("focus.svg".into())));
+        line.to_string()
     }
 }

@@ -9,11 +9,14 @@ mod drawing;
 mod error;
 mod flame;
 mod graph;
+mod line;
 mod manual;
 mod output;
 mod progress;
 mod question;
 mod reports;
+#[cfg(feature = "serve")]
+mod serve;
 mod shared;
 
 use std::process::ExitCode;
@@ -41,6 +44,8 @@ pub fn run() -> ExitCode {
     let outcome = match cli.command.unwrap_or(Command::Graph(cli.graph)) {
         Command::Graph(command) => command.run(),
         Command::Diff(command) => command.run(),
+        #[cfg(feature = "serve")]
+        Command::Serve(command) => command.run().map(done),
         Command::Top(command) => command.run(),
         Command::Path(command) => command.run(),
         Command::Peek(command) => command.run(),

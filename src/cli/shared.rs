@@ -23,7 +23,7 @@ pub(super) struct Profiles {
 }
 
 /// How profiles are read.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Input")]
 pub(super) struct Reading {
     /// Read the profiles as this format, whatever they look like

@@ -14,6 +14,8 @@ mod matching;
 mod metric;
 mod nearest;
 mod order;
+#[cfg(feature = "serve")]
+mod over_time;
 mod preorder;
 mod reentry;
 mod runs;

@@ -29,6 +29,10 @@ impl<T: Hash + Eq> Table<T> {
         self.0.insert_full(value).0
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter()
+    }
+
     pub fn get(&self, index: usize) -> &T {
         &self.0[index]
     }

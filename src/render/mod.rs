@@ -8,7 +8,7 @@ mod flame;
 pub(crate) mod font;
 mod graph_json;
 mod graphviz;
-mod html;
+pub(crate) mod html;
 mod names;
 mod picture;
 pub(crate) mod report;

@@ -13,7 +13,13 @@ use crate::profile::{Function, FunctionId, Profile, Totals};
 /// The stand-in for hidden functions that had no caller.
 const HIDDEN: &str = "(hidden)";
 
-pub(super) fn study(profile: &Profile, base: Option<&Profile>, query: Query) -> Result<Study, QueryError> {
+/// `ownership` may be that of an earlier study of the same profiles and metric.
+pub(super) fn study(
+    profile: &Profile,
+    base: Option<&Profile>,
+    query: Query,
+    ownership: Arc<OnceLock<Ownership>>,
+) -> Result<Study, QueryError> {
     let mut warnings: Vec<String> =
         base.iter().chain([&profile]).flat_map(|side| &side.about.warnings).cloned().collect();
     if broken::has_mostly_broken_stacks(&profile.flows, &profile.functions, profile.about.default_metric) {
@@ -32,11 +38,19 @@ pub(super) fn study(profile: &Profile, base: Option<&Profile>, query: Query) -> 
         query: query.clone(),
         focus: Vec::new(),
         unfocused: None,
-        ownership: Arc::new(OnceLock::new()),
+        totals: Arc::default(),
+        ownership,
         warnings,
     };
     let mut planner = Planner { study, leftover: None };
     planner.apply_all(&query)?;
+    Ok(planner.study)
+}
+
+/// Takes one more step in a finished study.
+pub(super) fn extend(study: Study, step: Step) -> Result<Study, QueryError> {
+    let mut planner = Planner { study, leftover: None };
+    planner.apply(step)?;
     Ok(planner.study)
 }
 

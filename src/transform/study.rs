@@ -19,6 +19,8 @@ pub struct Study {
     pub(crate) focus: Vec<FunctionId>,
     /// The later profile's totals without the focus.
     pub(crate) unfocused: Option<Arc<Totals>>,
+    /// The later side's totals, once a study that adds a focus has needed them.
+    pub(super) totals: Arc<OnceLock<Arc<Totals>>>,
     pub(super) plan: Arc<Plan>,
     pub(super) ownership: Arc<OnceLock<Ownership>>,
     pub(super) warnings: Vec<String>,
@@ -43,7 +45,7 @@ impl Study {
         base: Option<&Profile>,
         query: impl Into<Query>,
     ) -> Result<Self, QueryError> {
-        planner::study(profile.borrow(), base, query.into())
+        planner::study(profile.borrow(), base, query.into(), Arc::default())
     }
 
     /// The profile that was asked, whole: in a comparison, the later one.
@@ -151,7 +153,11 @@ impl Study {
             cost_per_sample: old.cost_per_sample,
             ..self.plan.run(index, &self.plan.sources[index].choice, extras)
         };
-        Self { sides: self.sides.iter().enumerate().map(side).collect(), ..self.clone() }
+        Self {
+            sides: self.sides.iter().enumerate().map(side).collect(),
+            totals: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// The side at `index` for each batch of its runs alone, as the mean of that batch. With up to twelve runs,

@@ -1,6 +1,8 @@
 //! Ways of looking at a [`crate::Study`]. Views give typed rows of figures, and `render` only words and draws them.
 
 pub(crate) mod annotate;
+#[cfg(feature = "serve")]
+mod between;
 pub mod callers;
 mod charges;
 mod compared;

@@ -1,12 +1,18 @@
 //! Everything that the HTML report shows of a study.
 
-use super::flame::Flame;
+use indexmap::IndexSet;
+
 use super::graph::CallGraph;
-use super::{EdgeFigures, Figures};
+use super::{EdgeFigures, Figures, Percent};
 use crate::profile::FunctionId;
 
-/// Narrower frames are left out. This is about a quarter of a pixel, and the finest that stacks are estimated.
-const NARROWEST_FRAME: f64 = 2e-4;
+/// A function matters if it has this share of the total, or of the change.
+const MATTERS: Percent = Percent(0.5);
+/// A focused graph takes time in proportion to the profile's links, and this many take a fraction of a second.
+const LINKS_AFFORDED: usize = 1_000_000;
+const MOST_FOCUSED: usize = 200;
+/// Every box of a graph of this size can be focused on, whatever that takes.
+const USUAL_BOXES: usize = 50;
 
 /// The calls from one function to another.
 pub(crate) struct EdgeRow {
@@ -22,7 +28,7 @@ pub struct HtmlReport<'a> {
     pub(crate) functions: Vec<(FunctionId, Figures)>,
     /// Every edge, by falling cost or, in a comparison, change.
     pub(crate) edges: Vec<EdgeRow>,
-    pub(crate) flame: Flame<'a>,
+    pub(crate) command: String,
 }
 
 impl<'a> HtmlReport<'a> {
@@ -44,6 +50,56 @@ impl<'a> HtmlReport<'a> {
                 .then(second.larger().total_cmp(&first.larger()))
                 .then((a.caller, a.callee).cmp(&(b.caller, b.callee)))
         });
-        Self { graph, functions, edges, flame: Flame::merged(graph.study, NARROWEST_FRAME) }
+        Self { graph, functions, edges, command: "calldot graph PROFILE".into() }
+    }
+
+    /// Sets the command line that the report offers, with a focus added, for a graph that it does not carry.
+    pub fn with_command(self, command: impl Into<String>) -> Self {
+        Self { command: command.into(), ..self }
+    }
+
+    /// Those whose focused graphs are worth carrying: the boxes of the graph, then as many as can be
+    /// afforded of the heaviest by self cost and by total, in turns.
+    pub(crate) fn functions_that_matter(&self) -> Vec<FunctionId> {
+        let heaviest = |size: fn(&Figures) -> f64| {
+            let mut sized: Vec<_> = self.functions.iter().map(|(id, figures)| (*id, size(figures))).collect();
+            sized.sort_by(|a, b| b.1.total_cmp(&a.1));
+            sized
+        };
+        let (by_self, by_total) = (heaviest(|cost| cost.own.size()), heaviest(|cost| cost.inclusive.size()));
+        let in_turns = by_self.into_iter().zip(by_total).flat_map(<[_; 2]>::from);
+        let heavy = in_turns.filter(|&(_, size)| size > 0.0 && size >= MATTERS.floor(self.graph.whole));
+        let drawn = self.graph.graph.node_weights().map(|node| node.function);
+        let drawn = self.graph.answer().into_iter().chain(drawn.take(USUAL_BOXES));
+        let mut functions: IndexSet<FunctionId> = drawn.collect();
+        let links: usize = self.graph.study.sides.iter().map(|side| side.links.len()).sum();
+        let most = (LINKS_AFFORDED / links.max(1)).min(MOST_FOCUSED).max(functions.len());
+        functions.extend(heavy.map(|(id, _)| id));
+        functions.into_iter().take(most).collect()
+    }
+}
+
+impl CallGraph<'_> {
+    /// The function that a reader should look at first.
+    pub(crate) fn answer(&self) -> Option<FunctionId> {
+        let hot_spot = self.hot_spots().own.or(self.hot_spots().any).map(|spot| spot.function);
+        let found = self.diff().map_or(hot_spot, |diff| diff.target);
+        self.only_focus().or(found)
+    }
+
+    pub(crate) fn only_focus(&self) -> Option<FunctionId> {
+        if let [focus] = self.study.focus[..] { Some(focus) } else { None }
+    }
+
+    /// The threshold in force or, where the number of nodes was limited, the one that would keep as many.
+    pub(crate) fn equivalent_threshold(&self) -> Percent {
+        let (costs, threshold) = (&self.results.costs, self.options.threshold());
+        let mut sizes: Vec<f64> = costs.functions().map(|id| costs.size(id)).collect();
+        let nodes = self.graph.node_count();
+        if nodes >= sizes.len() || self.whole == 0.0 {
+            return threshold;
+        }
+        let first_left_out = *sizes.select_nth_unstable_by(nodes, |a, b| b.total_cmp(a)).1;
+        Percent::of_share(threshold.share().max(first_left_out / self.whole))
     }
 }

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { HOSTILE_NAMES, data, frame, frameWidths, open, profile, texts } from "./support.js";
+import { HOSTILE_NAMES, data, profile } from "./files.js";
+import { frame, frameWidths, open, texts } from "./support.js";
 
 const STACKS = "main;parse;eval;eval 20\nmain;parse;lex 40\nmain;render;eval 10\nmain;render 20\nmain 10\n";
 const WHOLE = ["all 100", "main 100", "parse 60", "render 30", "eval 20", "lex 40", "eval 10", "eval 20"];
@@ -48,6 +49,24 @@ test("Ctrl-F searches, and counts nested matches once", async () => {
   }
   await page.keyboard.press("Escape");
   assert.deepEqual(await texts(page, "output"), [""]);
+});
+
+test("a search counts frames that are too narrow to draw, in both runs of a comparison", async () => {
+  const callers = Array.from({ length: 100 }, (_, index) => `main;f${index};malloc`);
+  for (const [weights, rest, result] of [
+    ["1", "900", "Matched: 10.00%"],
+    ["1 2", "900 800", "Matched: 10.00% → 20.00%"],
+  ]) {
+    const stacks = `${callers.map((stack) => `${stack} ${weights}\n`).join("")}main ${rest}\n`;
+    const page = await flame(stacks, ["--minwidth", "1%"], { suffix: "?s=+malloc+" });
+    assert.deepEqual([await texts(page, ".frames text"), await texts(page, "output")], [["all", "main"], [result]]);
+  }
+});
+
+test("a tall picture opens at its root", async () => {
+  const page = await flame(`root;${"f;".repeat(200)}leaf 1\n`);
+  const { y } = await frame(page, "root").boundingBox();
+  assert.ok(y > 0 && y < page.viewportSize().height, String(y));
 });
 
 test("the URL can hold a search, which outlasts a zoom", async () => {

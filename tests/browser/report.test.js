@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { HOSTILE_NAMES, data, frame, frameWidths, open, profile, texts } from "./support.js";
+import { HOSTILE_NAMES, data, profile } from "./files.js";
+import { frame, frameWidths, open, texts } from "./support.js";
 
 // main() calls light_task and heavy_task. Both call run_job, which calls read_disk and crunch.
 const jobs = (settings) => open([data("cases/xhprof-shared-callee.json")], "html", settings);
@@ -29,8 +30,8 @@ test("a click on a node lights up its neighbours and opens its report", async ()
   await page.locator(".callees").getByText("run_job").click();
   assert.deepEqual(await nodeNames(page, ".selected"), ["run_job"]);
   assert.deepEqual(await texts(page, "dd .figure"), ["800 µs", "9.7 ms", "92"]);
-  assert.deepEqual(await rows(page, ".callers"), ["heavy_task 8.7 ms 87% 90", "light_task 1 ms 10% 2"]);
-  assert.deepEqual(await rows(page, ".callees"), ["crunch 8 ms 80% 90", "read_disk 900 µs 9% 2"]);
+  assert.deepEqual(await rows(page, ".callers"), ["heavy_task 8.7 ms 90% 90", "light_task 1 ms 10% 2"]);
+  assert.deepEqual(await rows(page, ".callees"), ["crunch 8 ms 82% 90", "read_disk 900 µs 9.3% 2"]);
   await page.locator(".canvas").click({ position: { x: 5, y: 5 } });
   assert.deepEqual(await nodeNames(page, ".lit"), []);
 });
@@ -143,15 +144,17 @@ test("the keyboard alone searches, selects, follows a call and sorts", async () 
   const page = await jobs();
   await press(page, "Control+f", "j", "o", "b", "ArrowDown", "Enter");
   assert.deepEqual(await texts(page, "h2"), ["run_job"]);
-  await press(page, "Tab", "Tab", "ArrowDown", "Enter");
+  await press(page, "Tab", "Tab", "Tab", "ArrowDown", "Enter");
   assert.deepEqual(await texts(page, "h2"), ["light_task"]);
   await press(page, "Escape", "Escape", "2", "ArrowRight");
   assert.deepEqual(await texts(page, "[aria-selected=true]"), ["Functions"]);
   await page.locator("#functions th").getByText("Total").focus();
   await press(page, "Enter", "Enter");
   assert.equal((await names(page, "#functions"))[0], "read_disk");
-  await press(page, "1", "Tab", "Tab", "Tab", "Tab", "Enter");
-  assert.deepEqual(await nodeNames(page, ".selected"), ["main()"]);
+  await press(page, "1", "Tab", "Tab", "Tab", "Tab", "ArrowUp", "Enter");
+  assert.deepEqual(await nodeNames(page, ".selected"), ["run_job"]);
+  await press(page, "p", "Tab", "Tab", "Enter");
+  await page.locator(".chip", { hasText: "run_job" }).waitFor();
 });
 
 test("a comparison works in every view", async () => {
@@ -176,24 +179,82 @@ test("the theme follows the system, and the button overrides it", async () => {
   assert.equal(await background(), "rgb(22, 24, 29)");
   await page.locator("#theme").click();
   assert.equal(await background(), "rgb(255, 255, 255)");
+  await page.reload();
+  assert.equal(await background(), "rgb(255, 255, 255)");
 });
 
-test("a large report makes rows as they are needed, and fits a narrow window", async () => {
-  const settings = { suffix: "#view=functions", viewport: { width: 800, height: 900 } };
-  const page = await open([data("xhprof/mediawiki-large.xhprof.gz")], "html", settings);
-  assert.equal((await names(page, "#functions")).length, 100);
-  await page.locator("#functions tbody tr").last().scrollIntoViewIfNeeded();
-  await page.locator("#functions tbody tr").nth(199).waitFor();
-  await page.locator("#search").fill("set_error_handler");
-  await press(page, "Enter");
-  assert.deepEqual(await texts(page, "#functions [aria-current] button"), ["set_error_handler"]);
-  await page.goto(page.url().replace(/&q=\w+/, ""));
-  await page.locator("#functions tfoot", { hasText: "set_error_handler" }).waitFor();
-  for (const view of ["Call graph", "Flame graph", "Critical path"]) {
+/** A tree of calls, in which f0 is the lightest function. */
+const MANY = Array.from({ length: 5000 }, (_, index) => `main;g${index % 30};Shop::f${index} ${index + 1}\n`).join("");
+
+test("a long table has only the rows near the window, and is one stop for Tab", async () => {
+  const page = await open([profile(MANY)], "html", { suffix: "#view=functions&q=Shop" });
+  await page.locator("#functions tbody button").first().focus();
+  await press(page, "End");
+  assert.deepEqual(await texts(page, ":focus"), ["Shop::f0"]);
+  assert.ok((await names(page, "#functions")).length < 100);
+  await press(page, "Tab");
+  assert.equal(await page.locator("aside :focus").count(), 1);
+  await page.locator("#functions .scroller").evaluate((list) => list.scrollTo(0, list.scrollHeight / 2));
+  await page.locator("#functions").getByText("Shop::f2490").waitFor();
+});
+
+test("a narrow window keeps names and boxes legible, and opens on the hot spot", async () => {
+  const chain = (depth) => Array.from({ length: depth }, (_, index) => `step${index}`).join(";");
+  const steps = Array.from({ length: 30 }, (_, index) => `${chain(index + 1)} 10\n`);
+  const stacks = `${steps.join("")}${chain(30)};the_hot_spot 300\n`;
+  const page = await open([profile(stacks)], "html", { viewport: { width: 390, height: 800 } });
+  await settle(page);
+  const [box, canvas] = [await node(page, "the_hot_spot").boundingBox(), await page.locator(".canvas").boundingBox()];
+  assert.ok(box.y > canvas.y && box.y + box.height < canvas.y + canvas.height && box.height > 30);
+  for (const view of ["Flame graph", "Critical path", "Functions"]) {
     await tab(page, view);
-    await settle(page);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 800);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
   }
+  const name = page.locator("#functions tbody button").first();
+  assert.ok(await name.evaluate((button) => button.clientWidth > 50 && button.clientWidth >= button.scrollWidth));
+});
+
+test("a function whose graph is not in the file gets the command for it", async () => {
+  const page = await open([profile("main;work 999\nmain;it's 1\n")], "html");
+  await page.locator("aside").getByText("it's").click();
+  assert.deepEqual(await texts(page, ".notice"), ["it's is not drawn here."]);
+  assert.match((await texts(page, "aside code"))[0], /^calldot graph \d+\.txt --output focus.svg --focus='it'\\''s'$/);
+});
+
+test("a search puts the exact name first, finds files, and tells namesakes apart", async () => {
+  const calls = (file, name, cost) => `cfl=${file}\ncfn=${name}\ncalls=1 1\n1 ${cost}\n`;
+  const body = (file, name, cost) => `fl=${file}\nfn=${name}\n1 ${cost}\n`;
+  const callees = [
+    ["lib/words.c", "get_word", 90],
+    ["a/one.c", "ord", 6],
+    ["a/two.c", "ord", 4],
+  ];
+  const main = body("m.c", "main", 1) + callees.map((callee) => calls(...callee)).join("");
+  const page = await open([profile(`events: Ir\n${main}${callees.map((callee) => body(...callee)).join("")}`)], "html");
+  await page.locator("#search").fill("words.c");
+  assert.deepEqual(await names(page, "aside"), ["get_word"]);
+  await page.locator("#search").fill(" ord ");
+  assert.deepEqual(await names(page, "aside"), ["ord", "ord", "get_word"]);
+  await press(page, "Enter");
+  await page.locator(".callers").getByText("main").click();
+  assert.deepEqual(
+    (await texts(page, ".callees .place")).map((place) => place.split(":")[0]),
+    ["one.c", "two.c"],
+  );
+});
+
+test("Back retraces each selection and zoom, and skips the letters of a search", async () => {
+  const page = await jobs({ suffix: "#view=flame" });
+  await frame(page, "light_task").click();
+  const zoomed = await frameWidths(page);
+  await press(page, "/", "c", "r", "u", "Enter");
+  assert.deepEqual(await texts(page, "h2"), ["crunch"]);
+  await page.goBack();
+  await page.goBack();
+  await page.locator("h2", { hasText: "light_task" }).waitFor();
+  assert.deepEqual(await frameWidths(page), zoomed);
+  await page.reload();
+  assert.deepEqual(await frameWidths(page), zoomed);
 });
 
 test("a profile with no cost opens in every view", async () => {

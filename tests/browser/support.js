@@ -2,49 +2,23 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
 import { after, afterEach } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
-const repository = fileURLToPath(new URL("../..", import.meta.url));
-const binary = process.env.CALLDOT ?? join(repository, "target/release/calldot");
-const scratch = mkdtempSync(join(tmpdir(), "calldot-browser-"));
-const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+import { binary, fresh, onPath } from "./files.js";
+
 const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
+  executablePath: process.env.CHROMIUM ?? onPath("chromium"),
   args: ["--disable-gpu", "--disable-quic"],
 });
 
-/** Names that would end a script, a CDATA section, a comment or an attribute if they were taken as markup. */
-export const HOSTILE_NAMES = [
-  "</script><script>alert(1)</script>",
-  "]]><script>alert(2)</script>",
-  "<!-- a -- b --> <!--<script>",
-  `"'><img src=x onerror=alert(3)>`,
-  "${alert(4)} {title} \\u0041 &amp",
-  "__proto__",
-];
-
-/** A file under `testdata`. */
-export const data = (path) => join(repository, "testdata", path);
-
-let files = 0;
 let problems = [];
-
-/** Writes a profile, and returns its path. */
-export function profile(content) {
-  const path = join(scratch, `${files++}.txt`);
-  writeFileSync(path, content);
-  return path;
-}
 
 /** Opens calldot's output. The test fails on a console error, a dialog, or a request for anything but the file. */
 export async function open(args, extension, { suffix = "", ...settings } = {}) {
-  const path = join(scratch, `${files++}.${extension}`);
+  const path = fresh(extension);
   execFileSync(binary, [...args, "-o", path]);
   const url = pathToFileURL(path).href;
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true, ...settings });
@@ -87,7 +61,4 @@ afterEach(async () => {
   assert.deepEqual(seen, []);
 });
 
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
+after(() => browser.close());

@@ -262,3 +262,19 @@ fn png_and_pdf_come_from_the_same_scene() {
     assert_eq!((&png[1..4], &png[16..20]), (&b"PNG"[..], &800u32.to_be_bytes()[..]));
     assert!(run(&["flame", "-T", "pdf"], STACKS).stdout.starts_with(b"%PDF-"));
 }
+
+#[test]
+fn a_narrow_picture_wraps_its_header_and_loses_no_word() {
+    let title = "The checkout service under the load of a long weekend, averyveryveryverylongwordwithnospace";
+    let picture = svg(&["--width", "240", "--title", title], "m;gone 6 0\nm;new 0 10\n");
+    let document = roxmltree::Document::parse(&picture).unwrap();
+    let header = document.descendants().find(|node| node.attribute("class") == Some("header")).unwrap();
+    let mut written = String::new();
+    for text in header.children().filter(|node| node.has_tag_name("text")) {
+        let [x, size] = ["x", "font-size"].map(|name| text.attribute(name).unwrap().parse::<f64>().unwrap());
+        // Words in this font average well over 0.4 em a letter.
+        assert!(x + 0.4 * size * (text.text().unwrap().chars().count() as f64) < 240.0, "{text:?}");
+        written += text.text().unwrap();
+    }
+    assert!(written.replace(' ', "").starts_with(&title.replace(' ', "")));
+}

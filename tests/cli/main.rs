@@ -23,6 +23,8 @@ mod pprof_forms;
 mod queries;
 mod readers;
 mod report;
+#[cfg(feature = "serve")]
+mod serve;
 mod source_maps;
 mod support;
 mod terminal;

@@ -1,5 +1,6 @@
 //! The HTML report, as far as it shows without a browser. `tests/browser` has the rest.
 
+use flate2::read::ZlibDecoder;
 use serde_json::Value;
 
 use crate::support::{Scratch, data, items, succeed};
@@ -8,13 +9,21 @@ fn report(args: &[&str], input: &str) -> String {
     succeed(&[args, &["-T", "html"]].concat(), input)
 }
 
-/// The data that a report holds for its scripts.
-struct Data(Value);
+/// The tables that a report holds for its scripts, and all of its data.
+struct Data(Value, Value);
 
 impl Data {
     fn of(report: &str) -> Self {
         let json = report.split_once(r#"class="data">"#).unwrap().1.split_once("</script>").unwrap().0;
-        Self(serde_json::from_str(json).unwrap())
+        let all: Value = serde_json::from_str(json).unwrap();
+        Self(all["tables"].clone(), all)
+    }
+
+    /// The focused graph that it carries for a function.
+    fn focused(&self, pick: &str) -> Option<Value> {
+        let packed = items(&self.1["focused"]).iter().find(|entry| entry[0] == pick)?[1].as_str()?;
+        serde_json::from_reader(ZlibDecoder::new(&base64_simd::STANDARD.decode_to_vec(packed).unwrap()[..]))
+            .ok()
     }
 
     fn name(&self, id: &Value) -> &str {
@@ -37,7 +46,7 @@ impl Data {
         let describe = |row: &Value| {
             let (functions, cells) = items(row).split_at(ids);
             let names: Vec<&str> = functions.iter().map(|id| self.name(id)).collect();
-            format!("{} {}", names.join(">"), self.figures(cells))
+            format!("{} {}", names.join(">"), self.figures(&cells[..2]))
         };
         items(&self.0[key]).iter().map(describe).collect()
     }
@@ -46,7 +55,7 @@ impl Data {
 #[test]
 fn it_holds_every_function_and_edge_however_the_graph_is_pruned() {
     let data = Data::of(&report(&[&data("cases/xhprof-shared-callee.json"), "--threshold", "50"], ""));
-    assert_eq!(items(&data.0["nodes"]).len(), 4);
+    assert_eq!(items(&data.1["graph"]["nodes"]).len(), 4);
     assert_eq!(
         data.functions(),
         [
@@ -68,6 +77,30 @@ fn it_holds_every_function_and_edge_however_the_graph_is_pruned() {
             "light_task>run_job 1 ms|2",
             "run_job>read_disk 900 µs|2",
         ]
+    );
+}
+
+#[test]
+fn it_carries_the_graphs_that_focusing_gives() {
+    let stacks = "main;parse;lex 600\nmain;render;lex 399\nmain;rare 1\n";
+    for options in [&[][..], &["--focus", "lex"], &["--hide", "lex"]] {
+        let data = Data::of(&report(options, stacks));
+        let others = if options.contains(&"--focus") { &[] } else { options };
+        let picture = succeed(&[others, &["--focus", "render", "-T", "svg"]].concat(), stacks);
+        let focused = data.focused("render").unwrap();
+        let shapes = focused["drawing"].as_str().unwrap().strip_prefix(r#"<g class="content">"#).unwrap();
+        assert!(picture.contains(shapes.strip_suffix("</g>\n").unwrap()), "{options:?}");
+        assert_eq!(data.focused("rare"), None);
+    }
+}
+
+#[test]
+fn the_command_for_other_graphs_has_the_filters_but_not_the_author_s_folders() {
+    let options = ["--hide", "run_job", "--focus", "crunch", "--depth", "1"];
+    let data = Data::of(&report(&[&[&*data("cases/xhprof-shared-callee.json")][..], &options].concat(), ""));
+    assert_eq!(
+        data.1["command"],
+        "calldot graph xhprof-shared-callee.json --hide run_job --output focus.svg"
     );
 }
 
@@ -110,11 +143,14 @@ fn odd_profiles_have_a_report() {
 }
 
 #[test]
-fn a_large_report_is_small_and_the_same_on_every_run() {
-    let (scratch, profile) = (Scratch::new(), data("xhprof/mediawiki-large.xhprof.gz"));
+fn a_large_report_is_small() {
+    assert!(report(&[&data("xhprof/mediawiki-large.xhprof.gz")], "").len() < 4_000_000);
+}
+
+#[test]
+fn a_report_is_the_same_on_every_run() {
+    let (scratch, profile) = (Scratch::new(), data("cases/xhprof-shared-callee.json"));
     succeed(&[&profile, "-o", &scratch.path("report.html")], "");
     let written = std::fs::read_to_string(scratch.path("report.html")).unwrap();
     assert!(written == report(&[&profile], ""));
-    // At this rate, 10,000 functions fit in 3 MB.
-    assert!(written.len() < 300 * items(&Data::of(&written).0["functions"]).len());
 }

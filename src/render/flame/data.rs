@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::searched::Stacks;
 use super::{ALL, FlamePicture, label, status};
 use crate::profile::FrameKind;
 use crate::render::embed::Table;
 use crate::render::picture::palette::{FASTER, SLOWER};
 use crate::render::scene::Colour;
 use crate::render::text::printable;
-use crate::render::units::about;
 use crate::view::Status;
 use crate::view::flame::Frame;
 
@@ -49,8 +49,8 @@ pub(crate) struct FlameData {
     pub(super) fills: Table<Colour>,
     /// One for each frame, in their order.
     pub(super) rows: Vec<Row>,
-    /// The mark of an estimate, if the stacks are one.
-    about: &'static str,
+    /// For each run, the earlier first.
+    stacks: Vec<Stacks>,
 }
 
 impl FlamePicture<'_> {
@@ -72,7 +72,13 @@ impl FlamePicture<'_> {
             Row(frame.depth, position(frame.start), position(frame.width).max(1), name, look, fill)
         };
         let rows = self.flame.frames.iter().map(row).collect();
-        FlameData { names, looks, fills, rows, about: about(self.flame.estimated) }
+        FlameData {
+            names,
+            looks,
+            fills,
+            rows,
+            stacks: self.flame.searched_stacks().iter().map(Stacks::new).collect(),
+        }
     }
 
     fn name(&self, frame: &Frame) -> Name {

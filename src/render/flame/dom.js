@@ -1,5 +1,5 @@
 // Finding and making elements. Text only ever becomes text nodes and attribute values, never markup.
-/* exported find, html, svg, readData, setAttributes */
+/* exported find, html, svg, button, copiesOfChildren, readData, setAttributes, hasModifier */
 
 /** @typedef {Record<string, string | number | undefined>} Attributes */
 
@@ -56,4 +56,28 @@ function svg(tag, attributes = {}, ...children) {
   setAttributes(element, attributes);
   element.append(...children);
   return element;
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} onClick
+ * @param {Attributes} attributes
+ */
+function button(text, onClick, attributes = {}) {
+  const element = html("button", attributes, text);
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+/** @param {Element} element */
+function copiesOfChildren(element) {
+  return [...element.cloneNode(true).childNodes];
+}
+
+/**
+ * Such keys belong to the browser.
+ * @param {KeyboardEvent} event
+ */
+function hasModifier(event) {
+  return event.ctrlKey || event.metaKey || event.altKey;
 }

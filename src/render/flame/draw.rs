@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::data::{FlameData, Row};
 use super::label::Ruler;
+use super::searched::Findable;
 use super::{FlamePicture, MARGIN, SHARED_SCRIPT, SHARED_STYLE, status};
 use crate::layout::{Point, Rect, Size};
 use crate::render::embed::data_element;
@@ -39,6 +40,8 @@ struct Standalone<'a> {
     flame: &'a FlameData,
     area: Area,
     name_type: &'a str,
+    #[serde(flatten)]
+    findable: Findable,
 }
 
 fn group(attributes: Vec<(&'static str, String)>, items: Vec<Item>) -> Item {
@@ -62,7 +65,7 @@ impl FlamePicture<'_> {
             notes.collect::<String>(),
             include_str!("standalone.css"),
             self.background(),
-            data_element(&Standalone { flame: &data, area, name_type }),
+            data_element(&Standalone { flame: &data, area, name_type, findable: self.findable() }),
             include_str!("standalone.js"),
         ))
     }
@@ -73,7 +76,7 @@ impl FlamePicture<'_> {
 
     fn scene(&self, data: &FlameData) -> (Scene, Area) {
         let (options, header) = (self.options, self.header());
-        let (mut heading, heading_end) = header.draw_at(MARGIN);
+        let (mut heading, heading_end) = header.draw_between(MARGIN, options.width - MARGIN);
         let background = self.background();
         lighten_if_dark(&mut heading, background);
         let area = Area {

@@ -4,7 +4,7 @@
 /**
  * @typedef {{id: number | null, spellings: string[], note?: string}} FrameName
  * @typedef {{detail: string, outline?: string, status?: string}} FrameLook
- * @typedef {{names: FrameName[], looks: FrameLook[], fills: string[], rows: number[][], about: string}} FlameData
+ * @typedef {{names: FrameName[], looks: FrameLook[], fills: string[], rows: number[][], stacks: Stacks[]}} FlameData
  * @typedef {{left: number, top: number, width: number, rows: number, rowHeight: number, fontSize: number,
  *   inverted: boolean}} Area
  * @typedef {{depth: number, start: number, width: number, name: FrameName, look: FrameLook, fill: string,
@@ -67,6 +67,8 @@ class FlameView {
   marks = new Map();
   /** Empty while the frames are those that the file came with. @type {Map<Frame, Element>} */
   drawn = new Map();
+  /** The last search. @type {{matches?: Set<number>, words: string}} */
+  matched = { words: "" };
 
   /**
    * @param {SVGGElement} layer The group that holds the frames. It may come with them drawn.
@@ -77,7 +79,7 @@ class FlameView {
     this.layer = layer;
     this.area = area;
     this.names = data.names;
-    this.about = data.about;
+    this.stacks = data.stacks;
     this.frames = linkFrames(data);
     this.all = this.zoomed = this.frames[0];
     /** @type {Frame | undefined} */
@@ -170,20 +172,13 @@ class FlameView {
 
   /**
    * Marks the frames whose names match, and says how much of the whole they cover.
-   * @param {NameTest | undefined} matches
+   * @param {Set<number> | undefined} matches
    */
   search(matches) {
-    const found = matches ? this.names.filter((name) => name.id !== null && matches(name.spellings[0])) : [];
+    const found = this.names.filter(({ id }) => id !== null && matches?.has(id));
     this.marks = new Map(found.map((name) => [name, "match"]));
-    let covered = 0;
-    // A match that stands on another is counted already, so the walk stops at the first.
-    for (const pending = [this.all]; pending.length;) {
-      const frame = /** @type {Frame} */ (pending.pop());
-      if (this.marks.has(frame.name)) covered += frame.width;
-      else frame.children.forEach((child) => pending.push(child));
-    }
-    if (!matches) return "";
-    return found.length ? `Matched: ${this.about}${((100 * covered) / this.all.width).toFixed(2)}%` : "No match";
+    if (matches !== this.matched.matches) this.matched = { matches, words: matchedShare(this.stacks, matches) };
+    return this.matched.words;
   }
 
   /** Draws what the zoom leaves in view. */

@@ -5,6 +5,7 @@ mod data;
 mod draw;
 mod header;
 mod label;
+mod searched;
 
 pub use colours::Palette;
 pub(crate) use data::FlameData;
@@ -18,8 +19,12 @@ use crate::view::flame::{Flame, Frame};
 use crate::view::{Compared, Status};
 
 /// What the standalone SVG and the report share: matching names, and drawing, zooming and searching frames.
-pub(crate) const SHARED_SCRIPT: &str =
-    concat!(include_str!("dom.js"), include_str!("search.js"), include_str!("frames.js"));
+pub(crate) const SHARED_SCRIPT: &str = concat!(
+    include_str!("dom.js"),
+    include_str!("search.js"),
+    include_str!("share.js"),
+    include_str!("frames.js")
+);
 pub(crate) const SHARED_STYLE: &str = include_str!("frames.css");
 
 /// The name of the frame that stands for the whole.

@@ -1,26 +1,51 @@
-// Matching function names.
-/* exported matcher, isSearchKey */
+// Finding functions by name or file.
+/* exported search, closestFirst, isSearchKey */
 
-/** @typedef {(name: string) => boolean} NameTest */
+/** @typedef {{id: number, name: string, place: string}} Findable */
 
 /**
- * A test for names: a substring in any letter case or, if none of `names` has that or the query starts
- * with `re:`, a regular expression.
+ * The ids of the functions that a query finds, or nothing if it is blank. It is a substring, in any letter case, of a
+ * name or else of a file. If it is neither, or starts with `re:`, it is a regular expression for names.
  * @param {string} query
- * @param {string[]} names
- * @returns {NameTest}
+ * @param {Findable[]} functions
  */
-function matcher(query, names) {
-  const lower = query.toLowerCase();
-  const contains = (/** @type {string} */ name) => name.toLowerCase().includes(lower);
-  if (!query.startsWith("re:") && names.some(contains)) return contains;
+function search(query, functions) {
+  const text = query.trim();
+  if (!text) return undefined;
+  const holds = (/** @type {string} */ whole) => whole.toLowerCase().includes(text.toLowerCase());
+  const expression = expressionOf(text.replace(/^re:/, ""));
+  /** @type {((fn: Findable) => boolean | undefined)[]} */
+  const tests = [(fn) => holds(fn.name), (fn) => holds(fn.place), (fn) => expression?.test(fn.name)];
+  const test = tests.slice(text.startsWith("re:") ? -1 : 0).find((test) => functions.some(test));
+  return new Set(test ? functions.filter(test).map(({ id }) => id) : []);
+}
+
+/** @param {string} text */
+function expressionOf(text) {
   try {
-    const expression = new RegExp(query.replace(/^re:/, ""));
-    return (name) => expression.test(name);
+    return new RegExp(text);
   } catch {
     // An expression is often unfinished while it is being typed.
-    return () => false;
+    return undefined;
   }
+}
+
+/**
+ * Puts the exact name first, then names that end in the query as a whole word, and keeps the order otherwise.
+ * @template {Findable} T
+ * @param {string} query
+ * @param {T[]} functions
+ */
+function closestFirst(query, functions) {
+  const text = query.trim();
+  const lower = text.toLowerCase();
+  const distance = (/** @type {T} */ { name }) => {
+    const bare = name.toLowerCase().replace(/\([^()]*\)$/, "");
+    const endsInIt = bare.endsWith(lower) && !/\w$/.test(bare.slice(0, -lower.length));
+    return [name === text, bare === lower, endsInIt, true].indexOf(true);
+  };
+  const ranked = functions.map((fn) => ({ fn, distance: distance(fn) }));
+  return ranked.sort((a, b) => a.distance - b.distance).map(({ fn }) => fn);
 }
 
 /**
@@ -29,5 +54,8 @@ function matcher(query, names) {
  */
 function isSearchKey(event) {
   if (event.ctrlKey || event.metaKey) return event.key.toLowerCase() === "f";
-  return event.key === "F3" || (event.key === "/" && !(event.target instanceof HTMLInputElement));
+  return (
+    event.key === "F3" ||
+    (event.key === "/" && !(event.target instanceof HTMLInputElement && event.target.type === "search"))
+  );
 }

@@ -17,6 +17,18 @@ const LEAST_FULL_BAR: f64 = 0.05;
 #[derive(Default, PartialEq, Eq, Hash, Serialize)]
 pub(super) struct Cell(String, String, u8, &'static str);
 
+#[cfg(feature = "serve")]
+impl Cell {
+    /// A cost that is not compared. `longest` has a full bar.
+    pub fn plain(cost: f64, unit: Unit, whole: f64, longest: f64) -> Self {
+        Self(amount(cost, unit), percent(cost, whole), bar(cost, longest), "")
+    }
+}
+
+fn bar(cost: f64, longest: f64) -> u8 {
+    (100.0 * cost.abs() / longest).round().min(100.0) as u8
+}
+
 /// Makes cells, and names them by their index. Most functions are cheap, and share a few hundred.
 pub(super) struct Cells {
     pub table: Table<Cell>,
@@ -56,9 +68,14 @@ impl Cells {
             None => (amount(value.now, self.unit), percent(value.now, self.whole)),
             Some(_) => (signed(value.change(), self.unit), pair(value, self.unit)),
         };
-        let bar = (100.0 * value.size() / longest).round().min(100.0) as u8;
+        let bar = bar(value.size(), longest);
         let class = figure.verdict.map_or("", Verdict::name);
         self.table.index(Cell([about(figure.estimated), &words].concat(), note, bar, class))
+    }
+
+    /// Only the note and the bar, for a cost as a share of one function's.
+    pub fn share(&mut self, cost: f64, of_function: f64) -> usize {
+        self.table.index(Cell(String::new(), percent(cost, of_function), bar(cost, of_function.abs()), ""))
     }
 
     /// `480`, or `12 → 480`. It is blank where calls were not counted.

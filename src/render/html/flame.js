@@ -1,56 +1,76 @@
-// The report's flame graph. Its root is at the top, where scrolling starts.
+// The page's flame graph. Its root is at the top, where scrolling starts.
 /* exported FlameTab */
+
+/** @typedef {{flame: FlameData, caption: string}} FlamePart */
 
 const FLAME_HINT = "Click a frame to zoom in and select its function";
 
+/** @implements {View} */
 class FlameTab {
+  id = "flame";
+  title = "Flame graph";
+  part = "flame";
   drawing = find("#flame svg", SVGSVGElement);
   scroller = find("#flame .scroller", HTMLElement);
-  /** @type {Fn | undefined} */
+  reset = find("#reset", HTMLElement);
+  /** @type {FlamePart | undefined} */
+  data;
+  /** @type {FlameView | undefined} */
+  view;
+  /** @type {number | undefined} */
   selected;
 
-  /**
-   * @param {Model} model
-   * @param {(fn: Fn | undefined) => void} select
-   */
-  constructor(model, select) {
-    const area = { left: 0, top: 0, width: 0, rows: 0, rowHeight: 18, fontSize: 12, inverted: true };
-    const view = (this.view = new FlameView(find("#flame .frames", SVGGElement), model.flame, area));
-    const [details, reset] = [find("#flame .details", HTMLElement), find("#reset", HTMLElement)];
-    view.onPoint = (frame) => details.replaceChildren(...(frame ? FlameView.details(frame) : [FLAME_HINT]));
-    view.onDraw = (rows) => {
-      reset.hidden = view.zoomed === view.all;
-      setAttributes(this.drawing, { height: rows * area.rowHeight });
-    };
-    view.onZoom = ({ name }) => select(name.id === null ? undefined : model.byId[name.id]);
-    reset.addEventListener("click", () => view.choose(view.all));
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.reset.addEventListener("click", () => page.change({ zoom: 0, selected: undefined }));
     // Drawing changes the height, and a change to what is observed has to wait for the next frame.
-    const refit = () => this.scroller.clientWidth && this.drawing.clientWidth !== area.width && this.draw();
+    const refit = () => this.scroller.clientWidth && this.drawing.clientWidth !== this.view?.area.width && this.draw();
     new ResizeObserver(() => requestAnimationFrame(refit)).observe(this.scroller);
   }
 
+  /** @param {FlamePart} data */
+  fill(data) {
+    const layer = svg("g", { class: "frames" });
+    const details = find("#flame .details", HTMLElement);
+    const area = { left: 0, top: 0, width: 0, rows: 0, rowHeight: 18, fontSize: 12, inverted: true };
+    this.drawing.replaceChildren(layer);
+    find("#flame footer", HTMLElement).replaceChildren(...copiesOfChildren(markup(data.caption)));
+    const view = new FlameView(layer, data.flame, area);
+    view.onPoint = (frame) => {
+      details.replaceChildren(...(frame ? FlameView.details(frame) : [FLAME_HINT]));
+      if (frame) setAttributes(layer, { "data-fn": frame.name.id ?? undefined });
+    };
+    view.onDraw = (rows) => {
+      this.reset.hidden = view.zoomed === view.all;
+      setAttributes(this.drawing, { height: rows * area.rowHeight });
+    };
+    view.onZoom = (frame) => {
+      this.selected = frame.name.id ?? undefined;
+      this.page.change({ selected: this.selected, zoom: view.frames.indexOf(frame) });
+    };
+    this.data = data;
+    return (this.view = view);
+  }
+
   draw() {
+    if (!this.view) return;
     this.view.area.width = this.drawing.clientWidth;
     this.view.draw();
   }
 
-  /**
-   * @param {State} state
-   * @param {NameTest | undefined} matches
-   */
-  show({ selected }, matches) {
-    const { view } = this;
+  /** @param {Sight} sight */
+  show({ state: { selected, zoom }, data, matches }) {
+    if (!data) return;
+    const view = this.view && data === this.data ? this.view : this.fill(data);
     find("#flame output", HTMLOutputElement).value = view.search(matches);
-    const name = view.names.find(({ id }) => id === selected?.id);
-    if (name) view.marks.set(name, "selected");
-    // A function that was selected elsewhere may lie outside the zoom. A search keeps the zoom.
-    const isFromElsewhere = selected !== this.selected && name !== view.zoomed.name;
-    this.selected = selected;
-    const zoomed = isFromElsewhere && (selected || !matches) ? view.all : view.zoomed;
+    for (const name of view.names) if (name.id === selected) view.marks.set(name, "selected");
+    const zoomed = view.frames[zoom] ?? view.all;
     const isStale = zoomed !== view.zoomed || this.drawing.clientWidth !== view.area.width;
     view.zoomed = zoomed;
     if (isStale) this.draw();
     else view.showMarks();
-    if (isFromElsewhere) view.layer.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+    if (selected !== this.selected) view.layer.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+    this.selected = selected;
   }
 }

@@ -1,192 +1,196 @@
-// The call graph: panning, zooming, and lighting up a function's neighbours.
+// The call graph: its boxes, their neighbours, and their way to new places when it is redrawn.
 /* exported GraphView */
 
-const SCALES = { least: 0.02, most: 4, fitted: 1.15, legible: 0.7, comfortable: 0.95 };
-const ZOOM_STEP = 1.3;
-const PAN_STEP = 80;
-/** A press that moves fewer pixels than this is a click. */
-const DRAG_SLOP = 4;
-const GRAPH_PADDING = 16;
+const MOVE = { duration: 350, easing: "ease-in-out" };
+/** @type {Record<string, [number, number] | undefined>} */
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+/** @implements {View} */
 class GraphView {
-  /** The graph's place on the canvas, in pixels. */
-  at = { x: 0, y: 0, scale: 1 };
-  /** Until the reader moves it, the graph follows the size of the window. */
-  isMoved = false;
+  id = "graph";
+  title = "Call graph";
+  part = "graph";
   canvas = find("#graph .canvas", HTMLElement);
-  drawing = find("#graph .canvas svg", SVGSVGElement);
   content = find("#graph .content", SVGGElement);
+  notice = find("#graph .notice", HTMLElement);
+  viewport = new Viewport(this.canvas, this.content);
+  /** @type {Graph | undefined} */
+  graph;
+  /** By function. @type {Map<number, SVGGElement>} */
+  boxes = new Map();
+  /** @type {{from: number, to: number, element: Element}[]} */
+  arrows = [];
+  /** The function that was last brought into sight. @type {number | undefined} */
+  sought;
+  /** Draws the functions that an arrow passes through, if the source can. @type {((vias: [number, number][]) => void) | undefined} */
+  expand;
 
-  /**
-   * @param {Model} model
-   * @param {(fn: Fn | undefined) => void} select
-   */
-  constructor(model, select) {
-    this.model = model;
-    this.nodes = model.nodes.map((fn, index) => ({ fn, element: find(`#node${index}`, SVGGElement) }));
-    this.edges = [...this.drawing.querySelectorAll(".edge")].map((element) => {
-      const [from, to] = ["data-from", "data-to"].map((end) => model.nodes[Number(element.getAttribute(end))]);
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.canvas.addEventListener("click", (event) => {
+      if (this.viewport.wasDragged || event.detail > 1) return;
+      const via = this.arrows.find(({ element }) => element.matches(".via") && event.composedPath().includes(element));
+      if (via) this.expand?.([[via.from, via.to]]);
+      else page.change({ selected: functionAt(event.target) });
+    });
+    this.content.addEventListener("keydown", (event) => this.press(event));
+    this.content.addEventListener("focusin", ({ target }) => {
+      if (!(target instanceof SVGGElement)) return;
+      this.makeTabStop(target);
+      if (target.matches(":focus-visible")) this.viewport.reveal(target);
+    });
+    new ResizeObserver(() => this.viewport.isMoved || this.open()).observe(this.canvas);
+  }
+
+  /** Opens on the selection, or else on the answer. */
+  open() {
+    if (!this.canvas.clientWidth) return;
+    const subjects = [this.sought, this.graph?.answer, ...this.boxes.keys()];
+    this.viewport.open(subjects.map((id) => this.boxes.get(id ?? NaN)).find(Boolean));
+  }
+
+  /** @param {Graph} graph */
+  draw(graph) {
+    const earlier = new Map([...this.boxes].map(([id, box]) => [id, box.getBoundingClientRect()]));
+    const hadFocus = this.content.contains(document.activeElement);
+    this.graph = graph;
+    this.content.replaceChildren(...copiesOfChildren(graph.drawing));
+    find("#graph footer", HTMLElement).replaceChildren(...copiesOfChildren(graph.caption));
+    this.boxes = new Map(graph.nodes.map((id, index) => [id, find(`#node${index}`, SVGGElement)]));
+    for (const [id, box] of this.boxes) setAttributes(box, { tabindex: -1, role: "button", "data-fn": id });
+    this.arrows = [...this.content.querySelectorAll(".edge")].map((element) => {
+      const [from, to] = ["data-from", "data-to"].map((end) => graph.nodes[Number(element.getAttribute(end))]);
       return { from, to, element };
     });
-    for (const { element } of this.nodes) setAttributes(element, { tabindex: 0, role: "button" });
-
-    const functionAt = (/** @type {EventTarget | null} */ target) =>
-      this.nodes.find(({ element }) => target instanceof Node && element.contains(target))?.fn;
-    this.followPointers((target) => select(functionAt(target)));
-    this.canvas.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
-    this.canvas.addEventListener("focusin", ({ target }) => {
-      if (target instanceof SVGGElement && target.matches(":focus-visible")) this.reveal(target);
-    });
-    this.canvas.addEventListener("keydown", (event) => this.press(event, () => select(functionAt(event.target))));
-    find("#zoom-in", HTMLElement).addEventListener("click", () => this.zoom(ZOOM_STEP));
-    find("#zoom-out", HTMLElement).addEventListener("click", () => this.zoom(1 / ZOOM_STEP));
-    find("#fit", HTMLElement).addEventListener("click", () => this.fit());
-    new ResizeObserver(() => this.isMoved || this.start()).observe(this.canvas);
+    if (this.expand) this.markVias(graph);
+    this.open();
+    const first = this.boxes.get(this.sought ?? NaN) ?? this.boxes.get(graph.answer ?? graph.nodes[0]);
+    if (first) this.makeTabStop(first);
+    if (hadFocus) first?.focus();
+    if (earlier.size && !matchMedia("(prefers-reduced-motion)").matches) this.moveFrom(earlier);
   }
 
-  /** @param {{x: number, y: number, scale: number}} at */
-  place(at) {
-    this.at = at;
-    this.isMoved = true;
-    setAttributes(this.content, { transform: `translate(${at.x} ${at.y}) scale(${at.scale})` });
-  }
-
-  /**
-   * @param {number} right
-   * @param {number} down
-   */
-  pan(right, down) {
-    this.place({ ...this.at, x: this.at.x + right, y: this.at.y + down });
-  }
-
-  /**
-   * Keeps the canvas's point at `x`, `y` where it is.
-   * @param {number} factor
-   */
-  zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
-    const scale = Math.min(Math.max(this.at.scale * factor, SCALES.least), SCALES.most);
-    const growth = scale / this.at.scale;
-    this.place({ x: x - (x - this.at.x) * growth, y: y - (y - this.at.y) * growth, scale });
-  }
-
-  /** Shows the whole graph or, where that would take a scale under `least`, its top. */
-  fit(least = SCALES.least) {
-    const box = this.content.getBBox();
-    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight];
-    const [across, down] = [(width - 2 * GRAPH_PADDING) / box.width, (height - 2 * GRAPH_PADDING) / box.height];
-    const scale = Math.min(Math.max(down, least), Math.max(across, SCALES.least), SCALES.fitted);
-    const top = Math.max((height - scale * box.height) / 2, GRAPH_PADDING);
-    this.place({ x: (width - scale * box.width) / 2 - scale * box.x, y: top - scale * box.y, scale });
-  }
-
-  /** The first sight: the whole graph if that is legible, and else its top. */
-  start() {
-    if (!this.canvas.clientWidth) return;
-    this.fit();
-    if (this.at.scale < SCALES.legible) this.fit(SCALES.comfortable);
-    const selected = this.drawing.querySelector(".selected");
-    if (selected) this.reveal(selected);
-    this.isMoved = false;
-  }
-
-  /**
-   * Centres a node that is out of sight.
-   * @param {Element} node
-   */
-  reveal(node) {
-    const [box, view] = [node.getBoundingClientRect(), this.canvas.getBoundingClientRect()];
-    const right = box.right < view.left + GRAPH_PADDING || box.left > view.right - GRAPH_PADDING;
-    const down = box.bottom < view.top + GRAPH_PADDING || box.top > view.bottom - GRAPH_PADDING;
-    if (!right && !down) return;
-    this.pan(
-      right ? (view.left + view.right - box.left - box.right) / 2 : 0,
-      down ? (view.top + view.bottom - box.top - box.bottom) / 2 : 0,
-    );
-  }
-
-  /**
-   * One pointer drags, and two pinch.
-   * @param {(target: EventTarget | null) => void} click
-   */
-  followPointers(click) {
-    /** @type {Map<number, PointerEvent>} */
-    const pointers = new Map();
-    let travelled = 0;
-    this.canvas.addEventListener("pointerdown", (event) => {
-      if (event.button === 0) pointers.set(event.pointerId, event);
-      travelled = 0;
-    });
-    addEventListener("pointermove", (event) => {
-      const last = pointers.get(event.pointerId);
-      if (!last) return;
-      const other = [...pointers.values()].find((pointer) => pointer !== last);
-      pointers.set(event.pointerId, event);
-      travelled += Math.hypot(event.x - last.x, event.y - last.y);
-      if (!other) return this.pan(event.x - last.x, event.y - last.y);
-      const span = (/** @type {PointerEvent} */ end) => Math.max(Math.hypot(end.x - other.x, end.y - other.y), 1);
-      const view = this.canvas.getBoundingClientRect();
-      this.zoom(span(event) / span(last), other.x - view.x, other.y - view.y);
-    });
-    addEventListener("pointerup", (event) => pointers.delete(event.pointerId));
-    addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-    this.canvas.addEventListener("click", (event) => travelled < DRAG_SLOP && click(event.target));
-  }
-
-  /**
-   * The wheel scrolls, and zooms with Ctrl, which is also how browsers report a pinch on a touchpad.
-   * @param {WheelEvent} event
-   */
-  turnWheel(event) {
-    event.preventDefault();
-    const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
-    if (!event.ctrlKey && !event.metaKey) return this.pan(-pixels * event.deltaX, -pixels * event.deltaY);
-    const view = this.canvas.getBoundingClientRect();
-    const steps = Math.min(Math.max((-pixels * event.deltaY) / 30, -1), 1);
-    this.zoom(ZOOM_STEP ** steps, event.x - view.x, event.y - view.y);
-  }
-
-  /**
-   * @param {KeyboardEvent} event
-   * @param {() => void} choose
-   */
-  press(event, choose) {
-    /** @type {Record<string, (() => void) | undefined>} */
-    const actions = {
-      ArrowLeft: () => this.pan(PAN_STEP, 0),
-      ArrowRight: () => this.pan(-PAN_STEP, 0),
-      ArrowUp: () => this.pan(0, PAN_STEP),
-      ArrowDown: () => this.pan(0, -PAN_STEP),
-      "+": () => this.zoom(ZOOM_STEP),
-      "=": () => this.zoom(ZOOM_STEP),
-      "-": () => this.zoom(1 / ZOOM_STEP),
-      0: () => this.fit(),
-      Enter: choose,
-      " ": choose,
-    };
-    const action = actions[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
-  }
-
-  /**
-   * @param {State} state
-   * @param {NameTest | undefined} matches
-   */
-  show({ selected }, matches) {
-    const touching = this.edges.filter(({ from, to }) => from === selected || to === selected);
-    // A function that was pruned has no edges here, but its callers and callees may have nodes.
-    const relatives = selected ? [...selected.callers, ...selected.callees].map(({ fn }) => fn) : [];
-    const near = new Set([selected, ...relatives, ...touching.flatMap(({ from, to }) => [from, to])]);
-    for (const { fn, element } of this.nodes) {
-      const isMatch = matches?.(fn.name) ?? false;
-      element.classList.toggle("selected", fn === selected);
-      element.classList.toggle("match", isMatch);
-      element.classList.toggle("lit", selected ? near.has(fn) : isMatch);
+  /** @param {Graph} graph */
+  markVias({ vias }) {
+    const ends = new Set(vias.map(String));
+    for (const { from, to, element } of this.arrows) {
+      const line = element.querySelector("path[stroke-dasharray]");
+      if (!line || !ends.has(String([from, to]))) continue;
+      element.classList.add("via");
+      element.querySelector("title")?.append("\nClick to draw them");
+      // A thin, dashed line is hard to hit.
+      element.append(svg("path", { class: "grip", d: line.getAttribute("d") ?? "" }));
     }
-    for (const edge of this.edges) edge.element.classList.toggle("lit", touching.includes(edge));
-    this.drawing.classList.toggle("dimmed", this.drawing.querySelector(".lit") !== null);
-    const sought = this.drawing.querySelector(".selected") ?? (selected ? null : this.drawing.querySelector(".match"));
-    if (sought) this.reveal(sought);
+  }
+
+  /**
+   * Boxes that stay travel from where they were, so that the eye can follow. All else fades in.
+   * @param {Map<number, DOMRect>} earlier
+   */
+  moveFrom(earlier) {
+    const { scale } = this.viewport.at;
+    const places = [...this.boxes].map(([id, box]) => ({
+      box,
+      from: earlier.get(id),
+      to: box.getBoundingClientRect(),
+    }));
+    const fadeIn = (/** @type {Element} */ element) =>
+      element.animate(
+        [0, 0.5].map((offset) => ({ opacity: 0, offset })),
+        MOVE,
+      );
+    for (const { box, from, to } of places) {
+      if (!from?.width) {
+        fadeIn(box);
+        continue;
+      }
+      const right = (from.left + from.right - to.left - to.right) / 2 / scale;
+      const down = (from.top + from.bottom - to.top - to.bottom) / 2 / scale;
+      box.animate({ transform: [`translate(${right}px, ${down}px)`, "none"] }, MOVE);
+    }
+    for (const { element } of this.arrows) fadeIn(element);
+  }
+
+  /**
+   * Tab stops at one box, and the arrow keys lead to the others.
+   * @param {Element} box
+   */
+  makeTabStop(box) {
+    this.content.querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
+    box.setAttribute("tabindex", "0");
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const direction = DIRECTIONS[event.key];
+    if (!(event.target instanceof SVGGElement) || hasModifier(event)) return;
+    if (direction) this.nearest(event.target, direction)?.focus();
+    else if (event.key === "Enter" || event.key === " ") this.page.change({ selected: functionAt(event.target) });
+    else return;
+    event.preventDefault();
+  }
+
+  /**
+   * @param {SVGGElement} start
+   * @param {[number, number]} direction
+   */
+  nearest(start, [right, down]) {
+    const from = this.viewport.onCanvas(start);
+    const distance = (/** @type {SVGGElement} */ box) => {
+      const to = this.viewport.onCanvas(box);
+      const [x, y] = [to.x - from.x, to.y - from.y];
+      const [ahead, aside] = [x * right + y * down, Math.abs(x * down + y * right)];
+      // Boxes stand in rows. Sideways it keeps to the row, and up or down it prefers the next one.
+      return ahead > 1 ? ahead + aside * (down ? 0.3 : 3) : Infinity;
+    };
+    const ahead = [...this.boxes.values()].filter((box) => distance(box) < Infinity);
+    return ahead.sort((a, b) => distance(a) - distance(b)).at(0);
+  }
+
+  /** @param {Sight} sight */
+  show({ state: { selected }, graph, fn, matches }) {
+    if (!graph) return;
+    const sought = selected ?? graph.nodes.find((id) => matches?.has(id));
+    const isNewlySought = sought !== this.sought;
+    this.sought = sought;
+    if (graph !== this.graph) this.draw(graph);
+    this.light(selected, fn, matches);
+    const box = this.boxes.get(sought ?? NaN);
+    if (box && isNewlySought) {
+      this.makeTabStop(box);
+      this.viewport.reveal(box);
+    }
+    this.explain(box ? undefined : fn);
+  }
+
+  /**
+   * @param {number | undefined} selected
+   * @param {Fn | undefined} fn
+   * @param {Set<number> | undefined} matches
+   */
+  light(selected, fn, matches) {
+    const touching = new Set(this.arrows.filter(({ from, to }) => from === selected || to === selected));
+    // A function that was pruned has no arrows here, but its callers and callees may have boxes.
+    const relatives = fn ? [...fn.callers, ...fn.callees].map((row) => row.fn.id) : [];
+    const near = new Set([selected, ...relatives, ...[...touching].flatMap(({ from, to }) => [from, to])]);
+    for (const [id, box] of this.boxes) {
+      const isMatch = matches?.has(id) ?? false;
+      box.classList.toggle("selected", id === selected);
+      box.classList.toggle("match", isMatch);
+      box.classList.toggle("lit", selected === undefined ? isMatch : near.has(id));
+    }
+    for (const arrow of this.arrows) arrow.element.classList.toggle("lit", touching.has(arrow));
+    // All of a focused graph is about its focus.
+    const isFocus = selected === this.graph?.focus;
+    this.content.classList.toggle("dimmed", !isFocus && this.content.querySelector(".lit") !== null);
+  }
+
+  /** @param {Fn | undefined} missing A selected function that has no box. */
+  explain(missing) {
+    this.notice.hidden = !missing;
+    if (!missing) return;
+    const offers = this.page.actions.buttons(missing, ["Focus", "Draw it here"]);
+    this.notice.replaceChildren(html("span", {}, html("b", {}, missing.brief), " is not drawn here."), ...offers);
   }
 }

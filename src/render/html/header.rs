@@ -64,7 +64,7 @@ pub(super) fn path_caption(report: &HtmlReport) -> String {
         None if report.graph.hot_spots().own.is_none() => "The heaviest route to the hot spot",
         None => "The heaviest route to the own hot spot, and on to where most of its cost is spent",
     };
-    let costs = match report.flame.estimated {
+    let costs = match report.graph.study.lacks_stacks() {
         true => "This profile has no whole stacks, so a step counts all calls from the one above",
         false => "A step counts the stacks that come this very way",
     };

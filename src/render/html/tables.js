@@ -1,8 +1,5 @@
-// Tables of functions: all of them, the critical path, and the lists in the side panel.
-/* exported functionTable, heading, badges, figure, FunctionsView, PathView */
-
-/** Rows are made this many at a time, as they come into view. */
-const ROWS_AT_ONCE = 100;
+// Tables of functions: all of them, the critical path, and the rows of the side panel.
+/* exported functionRow, costCell, heading, badges, figure, FunctionsView, PathView */
 
 /** @param {Fn} fn */
 function badges(fn) {
@@ -12,6 +9,12 @@ function badges(fn) {
 /** @param {Cell} cell */
 function figure([text, note]) {
   return [html("span", { class: "figure" }, text), html("span", { class: "note" }, note)];
+}
+
+/** @param {Cell} cell */
+function costCell(cell, kind = "cost") {
+  const [, , bar, tone] = cell;
+  return html("td", { class: `${kind} ${tone}`, style: `--bar:${bar}%` }, html("div", {}, ...figure(cell)));
 }
 
 /**
@@ -30,177 +33,148 @@ function heading(model, title) {
 /**
  * A click anywhere in a row selects its function, and the button in it serves the keyboard.
  * @param {Row} row
- * @param {Element[]} headings
- * @param {boolean} isBrief
+ * @param {Element} head The row of headings: one for the names, then one for each cell to show.
+ * @param {{name?: string, place?: string}} words
  */
-function functionRow({ fn, cells }, headings, isBrief) {
-  const button = html("button", { title: fn.name }, html("bdi", {}, isBrief ? fn.brief : fn.name));
-  const place = isBrief ? [] : [html("span", { class: "place", title: fn.place }, html("bdi", {}, fn.place))];
-  const figures = headings.slice(1).map(({ className }, index) => {
-    const [, , bar, tone] = cells[index];
-    return html(
-      "td",
-      { class: `${className} ${tone}`, style: `--bar:${bar}%` },
-      html("div", {}, ...figure(cells[index])),
-    );
-  });
+function functionRow({ fn, cells }, head, { name = fn.name, place = fn.place } = {}) {
+  const button = html("button", { title: fn.name }, html("bdi", {}, name));
+  const where = place ? html("span", { class: "place", title: fn.place }, html("bdi", {}, place)) : "";
   return html(
     "tr",
     { "data-fn": fn.id },
-    html("td", { class: "name" }, html("div", {}, button, ...badges(fn), ...place)),
-    ...figures,
+    html("td", { class: "name" }, html("div", {}, button, ...badges(fn), where)),
+    ...[...head.children].slice(1).map(({ className }, index) => costCell(cells[index], className)),
   );
-}
-
-/**
- * @param {Element[]} headings One for the names, then one for each cell to show.
- * @param {Row[]} rows
- * @param {{isBrief?: boolean, first?: number, decorate?: (element: HTMLElement, fn: Fn) => void}} options
- */
-function functionTable(headings, rows, { isBrief = false, first = ROWS_AT_ONCE, decorate }) {
-  const body = html("tbody");
-  const more = html("button", { class: "more" });
-  const extend = (/** @type {number} */ count) => {
-    for (const row of rows.slice(body.rows.length, body.rows.length + count)) {
-      const element = functionRow(row, headings, isBrief);
-      decorate?.(element, row.fn);
-      body.append(element);
-    }
-    more.hidden = body.rows.length === rows.length;
-    more.textContent = `${(rows.length - body.rows.length).toLocaleString("en")} more`;
-  };
-  more.addEventListener("click", () => extend(ROWS_AT_ONCE));
-  extend(first);
-  return html("div", {}, html("table", {}, html("thead", {}, html("tr", {}, ...headings)), body), more);
 }
 
 /** A tab that holds one long table. */
 class TableView {
-  /** @type {Fn | undefined} */
+  part = "tables";
+  /** @type {Model | undefined} */
+  model;
+  /** @type {number | undefined} */
   selected;
-  /** @type {NameTest | undefined} */
+  /** @type {Set<number> | undefined} */
   highlights;
-  /** @type {{headings: Element[], rows: Row[]}} */
-  listed = { headings: [], rows: [] };
+  /** @type {RowList<Row>} */
+  list = new RowList(
+    (row, index) => this.makeRow(row, index),
+    (element, { fn }) => {
+      setAttributes(element, { "aria-current": fn.id === this.selected ? "true" : undefined });
+      element.classList.toggle("match", this.highlights?.has(fn.id) ?? false);
+    },
+  );
 
-  /**
-   * @param {Model} model
-   * @param {string} id
-   */
-  constructor(model, id) {
-    this.model = model;
-    this.scroller = find(`#${id} .scroller`, HTMLElement);
-    this.scroller.addEventListener("scroll", () => {
-      const { scrollTop, clientHeight, scrollHeight } = this.scroller;
-      const more = this.scroller.querySelector(".more");
-      if (!(more instanceof HTMLElement) || scrollTop + 2 * clientHeight < scrollHeight) return;
-      more.click();
-      this.pinSelected();
-    });
+  /** @param {string} id */
+  constructor(id) {
+    this.id = id;
+    find(`#${id}`, HTMLElement).prepend(this.list.element);
   }
 
   /**
-   * @param {Element[]} headings
-   * @param {Row[]} rows
+   * @param {Row} row
+   * @param {number} index
    */
-  fill(headings, rows) {
-    this.listed = { headings, rows };
-    this.scroller.replaceChildren(functionTable(headings, rows, { decorate: (row, fn) => this.decorate(row, fn) }));
-    this.scroller.scrollTop = 0;
+  makeRow(row, index) {
+    const element = functionRow(row, this.list.head);
+    element.style.setProperty("--number", String(index + 1));
+    return element;
   }
 
-  /**
-   * @param {Element} row
-   * @param {Fn} fn
-   */
-  decorate(row, fn) {
-    setAttributes(row, { "aria-current": fn === this.selected ? "true" : undefined });
-    row.classList.toggle("match", this.highlights?.(fn.name) ?? false);
-  }
-
-  /** @param {Fn | undefined} selected */
+  /** @param {number | undefined} selected */
   mark(selected) {
-    const isNew = selected !== this.selected;
+    const isNew = selected !== this.selected && this.list.items[this.list.current]?.fn.id !== selected;
+    const index = isNew ? this.list.items.findIndex(({ fn }) => fn.id === selected) : -1;
     this.selected = selected;
-    for (const row of this.scroller.querySelectorAll("tbody tr")) {
-      this.decorate(row, this.model.byId[Number(row.getAttribute("data-fn"))]);
-    }
-    this.pinSelected();
-    if (isNew) this.scroller.querySelector("tbody [aria-current]")?.scrollIntoView({ block: "nearest" });
-  }
-
-  /** While the selected function's row has yet to be made, a copy stays at the lower edge. */
-  pinSelected() {
-    const table = this.scroller.querySelector("table");
-    const row = this.listed.rows.find(({ fn }) => fn === this.selected);
-    table?.deleteTFoot();
-    if (!table || !row || table.querySelector("[aria-current]")) return;
-    const pinned = functionRow(row, this.listed.headings, false);
-    this.decorate(pinned, row.fn);
-    table.createTFoot().append(pinned);
+    if (index >= 0) this.list.reveal(index);
+    else this.list.update();
   }
 }
 
+/** @implements {View} */
 class FunctionsView extends TableView {
+  title = "Functions";
   /** What the rows were last made for. */
   shown = "";
+  /** By the name of their column. @type {Map<string, HTMLElement>} */
+  headings = new Map();
 
-  /**
-   * @param {Model} model
-   * @param {(column: string) => void} sortBy
-   */
-  constructor(model, sortBy) {
-    super(model, "functions");
-    const titles = ["Self", "Total", ...(model.countsCalls ? ["Calls"] : [])];
-    this.columns = ["name", ...titles.map((title) => title.toLowerCase())];
-    this.headings = [html("th", { scope: "col" }, "Function"), ...titles.map((title) => heading(model, title))];
-    this.headings.forEach((cell, index) => {
-      cell.replaceChildren(html("button", {}, cell.textContent ?? ""));
-      cell.addEventListener("click", () => sortBy(this.columns[index]));
-    });
+  /** @param {Page} page */
+  constructor(page) {
+    super("functions");
+    this.page = page;
   }
 
-  /**
-   * @param {State} state
-   * @param {NameTest | undefined} matches
-   */
-  show({ selected, query, sort, flipped }, matches) {
-    const wanted = JSON.stringify([query, sort, flipped]);
-    if (wanted !== this.shown) {
-      this.shown = wanted;
-      const functions = this.model.sorted(sort).filter((fn) => matches?.(fn.name) ?? true);
-      if (flipped) functions.reverse();
-      const direction = flipped === (sort === "name") ? "descending" : "ascending";
-      this.headings.forEach((cell, index) => {
-        setAttributes(cell, { "aria-sort": this.columns[index] === sort ? direction : undefined });
+  /** @param {Model} model */
+  makeHeadings(model) {
+    const titles = ["Self", "Total", ...(model.countsCalls ? ["Calls"] : [])];
+    this.headings = new Map([["name", html("th", { scope: "col" }, "Function")]]);
+    for (const title of titles) this.headings.set(title.toLowerCase(), heading(model, title));
+    for (const [sort, cell] of this.headings) {
+      cell.replaceChildren(html("button", {}, cell.textContent ?? ""));
+      cell.addEventListener("click", () => {
+        const { state } = this.page;
+        this.page.change({ sort, flipped: sort === state.sort && !state.flipped });
       });
-      // Moving the headings into the new table takes the focus from them.
-      const focused = document.activeElement;
-      this.fill(
-        this.headings,
-        functions.map((fn) => ({ fn, cells: fn.cells })),
-      );
-      if (focused instanceof HTMLElement) focused.focus();
-      const [count, all] = [functions, this.model.names].map((list) => list.length.toLocaleString("en"));
-      find("#functions output", HTMLElement).textContent = `Functions: ${matches ? `${count} of ${all}` : all}`;
+    }
+  }
+
+  /** @param {Sight} sight */
+  show({ state: { selected, query, sort, flipped }, model, matches }) {
+    if (!model) return;
+    const wanted = JSON.stringify([query, sort, flipped]);
+    if (model !== this.model) this.makeHeadings(model);
+    if (model !== this.model || wanted !== this.shown) {
+      [this.model, this.shown] = [model, wanted];
+      this.fill(model, this.headings.has(sort) ? sort : "self", flipped, matches);
     }
     this.mark(selected);
   }
-}
-
-class PathView extends TableView {
-  /** @param {Model} model */
-  constructor(model) {
-    super(model, "path");
-    this.fill([html("th", { scope: "col" }, "Step"), heading(model, "Self"), heading(model, "Total")], model.path);
-  }
 
   /**
-   * @param {State} state
-   * @param {NameTest | undefined} matches
+   * @param {Model} model
+   * @param {string} sort
+   * @param {boolean} flipped
+   * @param {Set<number> | undefined} matches
    */
-  show({ selected }, matches) {
+  fill(model, sort, flipped, matches) {
+    const functions = model.sorted(sort).filter((fn) => matches?.has(fn.id) ?? true);
+    if (flipped) functions.reverse();
+    const direction = flipped === (sort === "name") ? "descending" : "ascending";
+    for (const [column, cell] of this.headings)
+      setAttributes(cell, { "aria-sort": column === sort ? direction : undefined });
+    this.list.fill(
+      [...this.headings.values()],
+      functions.map((fn) => ({ fn, cells: fn.cells })),
+    );
+    const [count, all] = [functions, model.functions].map((list) => list.length.toLocaleString("en"));
+    find("#functions footer", HTMLElement).replaceChildren(
+      html("output", {}, `Functions: ${matches ? `${count} of ${all}` : all}`),
+      html("span", {}, model.functionsCaption),
+    );
+  }
+}
+
+/** @implements {View} */
+class PathView extends TableView {
+  title = "Critical path";
+
+  constructor() {
+    super("path");
+  }
+
+  /** @param {Sight} sight */
+  show({ state, model, matches }) {
+    if (!model) return;
+    if (model !== this.model) {
+      this.model = model;
+      this.list.fill(
+        [html("th", { scope: "col" }, "Step"), heading(model, "Self"), heading(model, "Total")],
+        model.path,
+      );
+      find("#path footer", HTMLElement).textContent = model.pathCaption;
+    }
     this.highlights = matches;
-    this.mark(selected);
+    this.mark(state.selected);
   }
 }

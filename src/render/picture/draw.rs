@@ -14,6 +14,7 @@ const TITLE_SIZE: f64 = 19.0;
 const WORD_GAP: f64 = 8.0;
 const SWATCH: Size = Size::new(13.0, 12.0);
 const LINE_SWATCH: f64 = 28.0;
+const SWATCH_GAP: f64 = 6.0;
 
 /// The baseline of text whose line starts at `top`.
 fn baseline(top: f64, size: f64) -> f64 {
@@ -114,24 +115,28 @@ impl Header {
         std::iter::once(title).chain(self.lines.iter().cloned())
     }
 
-    /// Its items, and the bottom right corner of the room that they take.
-    pub(crate) fn draw_at(&self, left: f64) -> (Vec<Item>, Point) {
+    /// Its items, and the bottom right corner of the room that they take. What would pass `right` goes on a new line.
+    pub(crate) fn draw_between(&self, left: f64, right: f64) -> (Vec<Item>, Point) {
         let (mut items, mut end) = (Vec::new(), Point::new(left, MARGIN - 4.0));
         for line in self.all_lines() {
             let (size, mut x) = (line.texts().map(|text| text.size).fold(0.0, f64::max), left);
-            for text in line.texts() {
-                items.push(Item::Text {
-                    at: Point::new(x, baseline(end.y, size)),
-                    anchor: Anchor::Start,
-                    text: text.clone(),
-                });
+            for text in line.texts().flat_map(|text| text.wrapped(right - left)) {
+                if x > left && x + text.width() > right {
+                    (x, end.y) = (left, end.y + size * LEADING);
+                }
+                let at = Point::new(x, baseline(end.y, size));
                 x += text.width() + WORD_GAP;
+                items.push(Item::Text { at, anchor: Anchor::Start, text });
             }
             end = Point::new(end.x.max(x - WORD_GAP), end.y + size * LEADING + 4.0);
         }
 
-        let (mut x, top) = (left, end.y + 3.0);
+        let (mut x, mut top) = (left, end.y + 3.0);
         for (swatch, words) in &self.legend {
+            let text = Text::plain(words, SMALL_TEXT + 1.0, FAINT_INK);
+            if x > left && x + swatch.width() + SWATCH_GAP + text.width() > right {
+                (x, top) = (left, end.y);
+            }
             match swatch {
                 Swatch::Fills(fills) => {
                     for &fill in fills {
@@ -150,13 +155,21 @@ impl Header {
                     x += LINE_SWATCH;
                 }
             }
-            let text = Text::plain(words, SMALL_TEXT + 1.0, FAINT_INK);
-            let at = Point::new(x + 6.0, baseline(top, text.size));
+            let at = Point::new(x + SWATCH_GAP, baseline(top, text.size));
             x = at.x + text.width() + 2.5 * WORD_GAP;
             end = Point::new(end.x.max(at.x + text.width()), top + SWATCH.height + 6.0);
             items.push(Item::Text { at, anchor: Anchor::Start, text });
         }
         (items, end)
+    }
+}
+
+impl Swatch {
+    fn width(&self) -> f64 {
+        match self {
+            Self::Fills(fills) => SWATCH.width * fills.len() as f64,
+            Self::Line(_) => LINE_SWATCH,
+        }
     }
 }
 
@@ -172,7 +185,7 @@ impl Picture {
             links: self.arrows.iter().map(Arrow::link).collect(),
         };
         let layout = engine.lay_out(&diagram)?;
-        let (mut header, header_end) = self.header.draw_at(MARGIN);
+        let (mut header, header_end) = self.header.draw_between(MARGIN, f64::INFINITY);
         let width = (header_end.x + MARGIN).max(layout.size.width + 2.0 * MARGIN).ceil();
         let mut origin = Point::new(((width - layout.size.width) / 2.0).round(), header_end.y.round());
         if !self.boxes.is_empty() {

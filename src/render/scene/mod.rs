@@ -9,6 +9,7 @@ mod png;
 mod svg;
 #[cfg(any(feature = "png", feature = "pdf"))]
 mod typeset;
+mod wrap;
 
 use std::fmt;
 

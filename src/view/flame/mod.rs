@@ -1,14 +1,19 @@
 //! The frames of a flame graph, at their places along the whole.
 
 mod chart;
+mod searched;
 #[cfg(test)]
 mod tests;
+
+use std::borrow::Cow;
+
+pub(crate) use searched::SearchedStacks;
 
 use super::callers::TooManyCallers;
 use super::tree::{CallTree, Kinds};
 use super::{Compared, Percent};
 use crate::profile::{FrameKind, FunctionId, Side};
-use crate::transform::Study;
+use crate::transform::{Deeper, Study};
 
 /// Rounding must not drop a frame that is exactly as wide as the narrowest allowed.
 const ROUNDING: f64 = 1.0 - 1e-12;
@@ -57,6 +62,8 @@ pub struct Flame<'a> {
     pub(crate) frames: Vec<Frame>,
     /// Whether the stacks were estimated from caller-to-callee totals.
     pub(crate) estimated: bool,
+    /// Those of each side, however narrow.
+    stacks: Vec<Cow<'a, Side>>,
 }
 
 impl<'a> Flame<'a> {
@@ -76,12 +83,16 @@ impl<'a> Flame<'a> {
 
     /// In the usual order, which every profile has.
     pub(crate) fn merged(study: &'a Study, least: f64) -> Self {
-        let tree = CallTree::new(study, least_cost(study, least), Kinds::Apart);
-        Self::of(study, FlameOrder::Merged, place(&tree, study.side(), least))
+        let flame = Self::of(study, FlameOrder::Merged, Vec::new());
+        let stacks = Compared { now: &*flame.stacks[0], before: flame.stacks.get(1).map(|side| &**side) };
+        let tree =
+            CallTree::of_stacks(stacks, CallTree::floor(study, least_cost(study, least)), Kinds::Apart);
+        Self { frames: place(&tree, study.side(), least), ..flame }
     }
 
     fn of(study: &'a Study, order: FlameOrder, frames: Vec<Frame>) -> Self {
-        Self { study, order, frames, estimated: study.lacks_stacks() }
+        let stacks = study.sides.iter().map(|side| study.shown_stacks(side, Deeper::Kept)).collect();
+        Self { study, order, frames, estimated: study.lacks_stacks(), stacks }
     }
 
     /// The frame that stands for the whole.

@@ -37,6 +37,8 @@ pub struct GraphOptions {
     pub edge_threshold: Option<Percent>,
     /// 0 is no limit. The default is none if there is a threshold, and else as many as tell the story, up to 40.
     pub max_nodes: Option<usize>,
+    /// These get a node whatever they cost, beyond the limit.
+    pub shown: Vec<FunctionId>,
 }
 
 impl GraphOptions {
@@ -119,9 +121,11 @@ impl<'a> CallGraph<'a> {
         let path = CriticalPath::new(&results, options.threshold());
         let (costs, near) = (&results.costs, Neighbourhood::new(&results.costs));
         let (mut shown, is_calm) = kept_functions(&results, &path, near.as_ref(), options);
+        shown.extend(&options.shown);
         shown.sort_by(|&a, &b| {
             costs.of(b).inclusive().larger().total_cmp(&costs.of(a).inclusive().larger()).then(a.cmp(&b))
         });
+        shown.dedup();
 
         let is_drawn = study.mark(shown.iter().copied());
         let undrawn_libraries = results
