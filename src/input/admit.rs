@@ -18,8 +18,8 @@ pub(super) enum Standing {
     /// A run, whatever else there is.
     #[default]
     Whole,
-    /// Folded stacks with these first frames. Without `is_sure`, every line is like `build 4711`, which may be
-    /// no profile at all.
+    /// Folded stacks with these first frames. Without `is_sure`, its lines are like `build 4711` or are mostly no
+    /// stacks, so it may be no profile at all.
     Stacks { roots: HashSet<Box<[u8]>>, is_sure: bool },
     /// Some of what one process wrote.
     Parts(Parts),

@@ -14,9 +14,16 @@ fn answers() {
 
 #[test]
 fn a_note_beside_the_runs_does_not_hide_a_regression() {
-    for note in
-        ["build 4711\n", "Build number 4711\n", "version 3 4\n", "elapsed 12.5\nworkers 8\n", "  62\n"]
-    {
+    for note in [
+        "build 4711\n",
+        "Build number 4711\n",
+        "version 3 4\n",
+        "elapsed 12.5\nworkers 8\n",
+        "  62\n",
+        "gcc (GCC) 13.2\n",
+        "cd /srv; ./bench --runs 10\n",
+        "#!/bin/sh\nmake;sleep 5\n",
+    ] {
         let scratch = Scratch::new();
         for (side, weight) in [("before", 500), ("after", 995)] {
             scratch.write(&format!("{side}/run.folded"), format!("main;work {weight}\n"));
@@ -37,6 +44,15 @@ fn runs_of_single_frames_vouch_for_each_other() {
     scratch.write("runs/2", "main 7\nidle 1\n");
     scratch.write("runs/build.txt", "build 4711\n");
     assert_eq!(figures("self", &[&scratch.path("runs")], ""), expected([("main", 12), ("idle", 1)]));
+}
+
+#[test]
+fn a_run_among_log_lines_still_counts() {
+    let scratch = Scratch::new();
+    scratch.write("runs/1", "Starting\nListening on port 8080\nmain;a 5\n");
+    assert_eq!(figures("self", &[&scratch.path("runs")], "")["a"], 5.0);
+    scratch.write("runs/2", "main;a 7\n");
+    assert_eq!(figures("self", &[&scratch.path("runs")], "")["a"], 12.0);
 }
 
 #[test]

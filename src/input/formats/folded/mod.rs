@@ -141,7 +141,7 @@ fn read_with(
     if are_counts && builder.metrics[0].is_weight() {
         builder.metrics[0] = Metric::samples().also(Metric::weight().name);
     }
-    source.standing = Standing::Stacks { roots: found.roots, is_sure: found.saw_stack };
+    source.standing = Standing::Stacks { roots: found.roots, is_sure: found.stacks > found.strays };
     Ok(builder)
 }
 

@@ -33,8 +33,9 @@ pub(super) struct Findings {
     pub held: Vec<HeldLine>,
     /// The first frames of the lines that are not prose.
     pub roots: HashSet<Box<[u8]>>,
-    /// Whether some line can only be a stack.
-    pub saw_stack: bool,
+    /// How many lines can only be stacks, and how many are none.
+    pub stacks: usize,
+    pub strays: usize,
     pub saw_one_column: bool,
     /// Whether some stack sorts after the one before it, and whether some does not. Sorted lines are not in time order.
     pub has_risen: bool,
@@ -67,8 +68,10 @@ impl Parser {
             let is_title = std::mem::take(&mut at_start) && is_title(line, lines);
             let Some((stack, costs)) = split_line(line, layout.weights).filter(|_| !is_title) else {
                 self.found.saw_one_column |= layout.weights == Weights::BeforeAndAfter
-                    && split_line(line, Weights::One).is_some_and(|(stack, _)| look(stack) == Look::Stack)
+                    && split_line(line, Weights::One)
+                        .is_some_and(|(stack, _)| stack.contains(&b';') && look(stack) != Look::Prose)
                     && !lines.may_be_cut();
+                self.found.strays += 1;
                 lines.skip_stray();
                 continue;
             };
@@ -163,7 +166,8 @@ impl Findings {
     #[inline]
     fn note(&mut self, stack: &[u8]) -> Look {
         let (look, root) = (look(stack), first_frame(stack));
-        self.saw_stack |= look == Look::Stack;
+        self.stacks += usize::from(look == Look::Stack);
+        self.strays += usize::from(look == Look::Prose);
         if look != Look::Prose && !self.roots.contains(root) {
             self.roots.insert(root.into());
         }
@@ -173,7 +177,8 @@ impl Findings {
     pub fn merge(mut self, other: Self) -> Self {
         self.held.extend(other.held);
         self.roots.extend(other.roots);
-        self.saw_stack |= other.saw_stack;
+        self.stacks += other.stacks;
+        self.strays += other.strays;
         self.saw_one_column |= other.saw_one_column;
         self.has_risen |= other.has_risen;
         self.is_unsorted |= other.is_unsorted;

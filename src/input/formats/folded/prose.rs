@@ -8,10 +8,10 @@ const ESCAPE: u8 = 0x1b;
 /// How much the text before a line's weight looks like a stack.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Look {
-    /// It has several frames, or one that is spelt as only code is.
+    /// It has several frames, or one with its place in the source.
     Stack,
-    /// One frame that could be anything: `main`, or `build`.
-    Word,
+    /// It could be anything: `main` or `build`, `main; parse` or `cd /srv; sleep`.
+    Plausible,
     /// Words as a log or a report has them. It is a stack only if another starts with the same frame.
     Prose,
 }
@@ -20,9 +20,15 @@ pub(super) enum Look {
 pub(super) fn look(stack: &[u8]) -> Look {
     let Some(end) = memchr::memchr(b';', stack) else { return look_of_frame(stack) };
     // A sentence has a space after its semicolon, and a terminal's colours have one of their own.
+    let is_spaced = stack.get(end + 1) == Some(&b' ') && !is_code(&stack[..end]);
     let has_prose = || stack.split(|&byte| byte == b';').any(|frame| look_of_frame(frame) == Look::Prose);
-    let is_sentence = stack.get(end + 1) == Some(&b' ') && !is_code(&stack[..end]) && has_prose();
-    if is_sentence || ends_within_colour(&stack[..end]) { Look::Prose } else { Look::Stack }
+    if ends_within_colour(&stack[..end]) || (is_spaced && has_prose()) {
+        Look::Prose
+    } else if is_spaced {
+        Look::Plausible
+    } else {
+        Look::Stack
+    }
 }
 
 // ESC[1;32m
@@ -36,10 +42,12 @@ pub(super) fn first_frame(stack: &[u8]) -> &[u8] {
 }
 
 fn look_of_frame(frame: &[u8]) -> Look {
-    match (is_code(frame), is_prose(frame)) {
-        (true, _) => Look::Stack,
-        (false, true) => Look::Prose,
-        (false, false) => Look::Word,
+    if frames::has_place(frame) {
+        Look::Stack
+    } else if is_prose(frame) && !is_code(frame) {
+        Look::Prose
+    } else {
+        Look::Plausible
     }
 }
 
