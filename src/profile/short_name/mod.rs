@@ -11,6 +11,8 @@ use crate::symbols::name::{Language, clip, printable};
 /// The most characters of a function's own name, and of its class, module or file, that a label shows.
 const LONGEST_NAME: usize = 38;
 const LONGEST_SCOPE: usize = 30;
+/// A path drops its folders to fit in a scope's room, but may pass that to keep its package and file whole.
+const LONGEST_PLACE: usize = 42;
 /// Outer scopes are added while they fit in this.
 const USUAL_SCOPE: usize = 24;
 
@@ -31,7 +33,7 @@ impl ShortName {
         let scope = tidy(&parsed.scope(USUAL_SCOPE), LONGEST_SCOPE);
         let has_place = parsed.place.is_some() || function.file.is_some();
         if scope.is_empty() || (parsed.is_nameless() && has_place) {
-            let place = tidy(&place::describe(function, &parsed), LONGEST_SCOPE);
+            let place = tidy(&place::describe(function, &parsed), LONGEST_PLACE);
             return Self { scope: if place == name { String::new() } else { place }, name, joined: None };
         }
         let joined = Some(tidy(&parsed.within(&scope), LONGEST_SCOPE + LONGEST_NAME));

@@ -48,10 +48,15 @@ impl ShortName {
         for &index in groups.iter().flatten() {
             names[index].add_position(functions[index]);
         }
-        // A name without its arguments stands for every overload, so it cannot be the label of one.
+        let mut uses: HashMap<&str, usize> = HashMap::default();
+        for (index, _) in &plain {
+            *uses.entry(&functions[*index].name).or_default() += 1;
+        }
+        // A whole name stands for all that have it, and one without its arguments for every overload.
         for (index, label) in plain {
             if names[index].inline() == label {
-                names[index].add(&arguments(functions[index]));
+                let is_shared = uses.get(&*label).is_some_and(|&count| count > 1);
+                names[index].add(&if is_shared { "unplaced".into() } else { arguments(functions[index]) });
             }
         }
         for mut group in namesakes(&names, 0..names.len()) {
@@ -68,10 +73,13 @@ impl ShortName {
         if difference.is_empty() {
             return;
         }
-        if let Some(joined) = &mut self.joined {
-            *joined += &format!(" ({difference})");
+        match &mut self.joined {
+            Some(joined) => {
+                *joined += &format!(" ({difference})");
+                self.scope += &format!(" ({difference})");
+            }
+            None => self.scope = format!("{} {difference}", self.scope).trim_start().into(),
         }
-        self.scope = format!("{} {difference}", self.scope).trim_start().into();
     }
 
     fn add_position(&mut self, function: &Function) {
@@ -103,25 +111,29 @@ fn namesakes(names: &[ShortName], indexes: impl Iterator<Item = usize>) -> Vec<V
     groups.into_values().filter(|group| group.len() > 1).collect()
 }
 
-/// For each text, a few words in which it differs from the others.
+/// For each text, the word that the fewest other texts have, or nothing if they all have all its words.
 fn differences(texts: &[String]) -> Vec<String> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let words: Vec<Vec<&str>> = texts
-        .iter()
-        .map(|text| text.split(|c| !is_word(c)).filter(|word| !word.is_empty()).collect())
-        .collect();
-    let mut holders: HashMap<&str, HashSet<&str>> = HashMap::default();
-    for (text, words) in texts.iter().zip(&words) {
-        for word in words {
-            holders.entry(word).or_default().insert(text);
+    let distinct: HashSet<&str> = texts.iter().map(String::as_str).collect();
+    let mut holders: HashMap<&str, usize> = HashMap::default();
+    for text in &distinct {
+        for word in words(text).map(|(word, _)| word).collect::<HashSet<_>>() {
+            *holders.entry(word).or_default() += 1;
         }
     }
-    let distinct_texts = texts.iter().collect::<HashSet<_>>().len();
-    // The word that the fewest others have, and of those the first.
-    let rarest = |words: &Vec<&str>| {
-        let word = words.iter().min_by_key(|word| holders[*word].len());
-        let telling = word.filter(|word| holders[*word].len() < distinct_texts);
-        telling.map(|word| clip(word, LONGEST_DIFFERENCE)).unwrap_or_default()
+    let rarest = |text: &String| {
+        // Of `shop::Order`, the type tells more than its namespace.
+        let rarest = words(text).min_by_key(|&(word, is_namespace)| (holders[word], is_namespace));
+        let telling = rarest.filter(|(word, _)| holders[word] < distinct.len());
+        telling.map(|(word, _)| clip(word, LONGEST_DIFFERENCE)).unwrap_or_default()
     };
-    words.iter().map(rarest).collect()
+    texts.iter().map(rarest).collect()
+}
+
+/// Each word, and whether a colon follows it.
+fn words(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let ends_word = |c: char| !c.is_alphanumeric() && c != '_';
+    let pieces = text
+        .split_inclusive(ends_word)
+        .map(move |piece| (piece.trim_end_matches(ends_word), piece.ends_with(':')));
+    pieces.filter(|(word, _)| !word.is_empty())
 }

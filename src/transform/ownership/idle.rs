@@ -6,6 +6,9 @@ use crate::symbols::name::last_word;
 /// A function that is idle only because of its callers must have this share of the cost. Less is bookkeeping.
 const NOTABLE: f64 = 0.002;
 
+/// Samples that do not say what they measure are taken for CPU time unless this share of them is idle.
+const IDLE_IN_WALL_TIME: f64 = 0.05;
+
 /// How much of a function is waiting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Waiting {
@@ -64,16 +67,24 @@ pub(super) fn idle_functions(side: &Side, library: &[bool]) -> Vec<bool> {
     for (is_idle, balance) in idle.iter_mut().zip(balance) {
         *is_idle = if *is_idle { balance >= 0.0 } else { balance > notable };
     }
+    let idle_contexts = side.context_ids().filter(|&context| idle[side.contexts[context].function]);
+    let idle_cost: f64 = idle_contexts.map(|context| own[context]).sum();
+    if !side.metrics.iter().any(is_wall) && idle_cost < IDLE_IN_WALL_TIME * side.total() {
+        return functions.iter().map(|function| function.origin == Origin::Idle).collect();
+    }
     idle
 }
 
 /// Whether the shown metric grows while a thread waits. Samples do, unless they are of something else.
 fn counts_waiting(side: &Side) -> bool {
-    let is_wall = |metric: &Metric| metric.is_called(&Metric::wall().name);
     let is_count = |metric: &Metric| matches!(metric.kind, MetricKind::Samples | MetricKind::Weight);
     is_wall(side.metric())
         || (is_count(side.metric())
             && (side.metrics.iter().any(is_wall) || side.metrics.iter().all(is_count)))
+}
+
+fn is_wall(metric: &Metric) -> bool {
+    metric.is_called(&Metric::wall().name)
 }
 
 fn waiting(function: &Function) -> Option<Waiting> {

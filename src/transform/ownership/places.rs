@@ -32,11 +32,12 @@ impl<'a> Source<'a> {
             || matches!(self.path, "~" | "???")
     }
 
-    /// Whether a browser got it from an extension or a public host of libraries.
+    /// Whether a browser got it from itself, an extension or a public host of libraries.
     pub fn is_third_party_url(&self) -> bool {
         let Some((scheme, rest)) = self.path.split_once("://") else { return false };
         let host = rest.split('/').next().unwrap_or(rest);
-        scheme.ends_with("-extension") || known::SCRIPT_HOSTS.contains(&host)
+        let is_browser = scheme.starts_with("jar:") || matches!(scheme, "chrome" | "resource" | "moz-src");
+        is_browser || scheme.ends_with("-extension") || known::SCRIPT_HOSTS.contains(&host)
     }
 
     /// Whether it looks like the few lines that a package manager installs to start a program.

@@ -177,6 +177,9 @@ fn waiting_for_work_is_idle_and_waiting_for_data_is_not() {
 
 #[test]
 fn nothing_is_idle_in_a_cpu_profile() {
+    // Folded stacks do not say, but in wall time a server's threads would wait for far longer.
+    assert_idle(&["main;epoll_wait 1", "main;serve 99"], &[]);
+    assert_idle(&["main;epoll_wait 60", "main;serve 40"], &["epoll_wait"]);
     let sample =
         "app 1 1.0: 1000 cpu-clock:\n\t1 epoll_wait+0x1 (/lib/libc.so.6)\n\t2 main+0x1 (/srv/app)\n\n";
     let profile = ReadOptions::default().read("perf.txt", sample.as_bytes()).unwrap();
