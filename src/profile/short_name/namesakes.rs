@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::ShortName;
+use super::{ShortName, USUAL_SCOPE};
 use crate::profile::{Function, FunctionId};
-use crate::symbols::name::{clip, last_word, printable};
+use crate::symbols::name::{clip, last_word, printable, split_plainly};
 
 /// The most characters that are added to tell namesakes apart.
 const LONGEST_DIFFERENCE: usize = 24;
@@ -16,9 +16,15 @@ impl ShortName {
         fn word(function: &Function) -> std::borrow::Cow<'_, str> {
             last_word(&function.name, function.file.as_deref())
         }
-        let words: HashSet<_> = wanted.iter().map(|&id| word(&table[id])).collect();
-        let rivals: Vec<usize> =
-            (0..table.len()).filter(|&index| words.contains(&word(&table[index]))).collect();
+        // Only functions that end in the same words can be namesakes, and labelling all the rest would be slow.
+        let last_words: HashSet<_> = wanted.iter().map(|&id| word(&table[id])).collect();
+        let all_words: HashSet<&str> =
+            wanted.iter().flat_map(|&id| words(&table[id].name)).map(|(word, _)| word).collect();
+        let is_rival = |function: &Function| {
+            last_words.contains(&word(function))
+                && scope_word(&function.name).is_none_or(|scope| all_words.contains(scope))
+        };
+        let rivals: Vec<usize> = (0..table.len()).filter(|&index| is_rival(&table[index])).collect();
         let names = Self::distinct(&rivals.iter().map(|&index| &table[index]).collect::<Vec<_>>());
         let name_of = |id: &FunctionId| names[rivals.partition_point(|&index| index < id.index())].clone();
         wanted.iter().map(name_of).collect()
@@ -92,6 +98,15 @@ impl ShortName {
             (None, _) => self.scope += &line,
         }
     }
+}
+
+/// The innermost scope of a name, where it is plain that the label shows it as it is.
+fn scope_word(name: &str) -> Option<&str> {
+    let (before, _) = split_plainly(name)?;
+    let before = before.trim_end_matches([':', '.', '#', '\\']);
+    let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+    let is_shown = word.starts_with(char::is_alphabetic) && word.len() <= USUAL_SCOPE && word != "prototype";
+    is_shown.then_some(word)
 }
 
 fn arguments(function: &Function) -> String {
