@@ -15,7 +15,7 @@ main;Log::put(int, char) 6
 main;Log::put_all(int) 7
 main;java/util/HashMap.get 8
 main;Shop$$Lambda$5.2090590104.compare 9
-main;Shop$$Lambda$6.2090590105.compare 10
+main;Cart$$Lambda$6.2090590105.compare 10
 main;net/http.(*conn).serve 11
 main;<u8 as <[_]>::to_vec_in::ConvertVec>::to_vec::<alloc::alloc::Global> 12
 main;RegExp: ^\\s*<(\\w+)> 13
