@@ -71,6 +71,7 @@ pub use profile::{
     About, Detail, FrameId, Function, FunctionId, Metric, MetricError, MetricKind, Origin, Profile, Unit,
     Weights,
 };
+pub use render::export::{Export, ExportError, ExportFormat};
 pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
 pub use transform::{Condition, Filters, GroupBy, PathKind, Query, QueryError, Study, TimePoint, TimeRange};
 pub use view::callers::TooManyCallers;

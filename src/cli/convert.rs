@@ -6,11 +6,11 @@ use super::error::{Error, warn};
 use super::output::Format;
 use super::shared::{Profiles, Shared};
 use crate::profile::Detail;
-use crate::render::export;
+use crate::render::export::{ExportError, ExportFormat};
 
 /// Save profiles, filtered and added up, in another tool's format
 ///
-/// Writes folded (the default), pprof, callgrind or xhprof. A comparison becomes two-column folded stacks.
+/// Writes folded (the default), pprof, callgrind, xhprof, or XHProf's data as json. A comparison becomes two-column folded stacks.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -26,8 +26,14 @@ pub(super) struct ConvertCommand {
 
 impl ConvertCommand {
     pub fn run(self) -> Result<(), Error> {
-        let format =
-            self.shared.output.choose(&[Format::Folded, Format::Pprof, Format::Callgrind, Format::Xhprof])?;
+        let output = &self.shared.output;
+        let format = output.choose(&[
+            Format::Folded,
+            Format::Pprof,
+            Format::Callgrind,
+            Format::Xhprof,
+            Format::Json,
+        ])?;
         if self.shared.question.threshold.is_some_and(|threshold| threshold.0 > 0.0)
             || self.shared.question.depth.is_some()
         {
@@ -35,17 +41,24 @@ impl ConvertCommand {
         }
         let mut detail = Detail { all_metrics: format != Format::Folded, ..self.shared.detail() };
         (detail.keys.of_samples, detail.keys.of_runs) = (format == Format::Pprof, format == Format::Pprof);
-        let study = &self.shared.study(&self.profiles.paths, detail)?.with_all_metrics();
-        let export = match format {
-            Format::Folded => export::folded(study.compared(|side| side))?,
-            _ if study.is_comparison() => {
-                return Err(Error::Other("only -T folded can hold a comparison".into()));
-            }
-            Format::Pprof => export::pprof(study)?,
-            Format::Callgrind => export::callgrind(study.side()),
-            _ => export::xhprof(study.side()),
+        let kind = match format {
+            Format::Folded => ExportFormat::Folded,
+            Format::Pprof => ExportFormat::Pprof,
+            Format::Callgrind => ExportFormat::Callgrind,
+            Format::Xhprof if !output.is_named_json() => ExportFormat::Xhprof,
+            _ => ExportFormat::XhprofJson,
         };
-        export.warnings.into_iter().for_each(warn);
-        self.shared.output.stream(format, &export.write)
+        let export = self.shared.study(&self.profiles.paths, detail)?.export(kind).map_err(|error| {
+            let advice = match error {
+                ExportError::Comparison => "; use -T folded",
+                ExportError::TooManyFrames => "; use -T callgrind, or keep less with --focus or --hide",
+                ExportError::TooLarge(_) => "",
+            };
+            Error::Other(format!("{error}{advice}"))
+        })?;
+        for warning in export.warnings() {
+            warn(warning);
+        }
+        output.stream(format, &|out| export.write_to(out))
     }
 }

@@ -74,6 +74,10 @@ impl Output {
         self.file.as_deref().filter(|&file| file != Path::new("-"))
     }
 
+    pub fn is_named_json(&self) -> bool {
+        self.file().and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    }
+
     /// Whether the result goes straight to a terminal.
     pub fn is_terminal(&self) -> bool {
         self.file().is_none() && !self.open && io::stdout().is_terminal()
@@ -95,7 +99,6 @@ impl Output {
         let format = match (self.format, extension) {
             (Some(format), _) => format,
             (None, Some(extension)) => match Format::from_str(&extension, true) {
-                Ok(Format::Json) if formats.contains(&Format::Xhprof) => Format::Xhprof,
                 Ok(format) => format,
                 Err(_) => {
                     return Err(Error::Other(format!(

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 
 use super::{ContextId, FunctionId, LinkId, Nearest, Purpose, Side, Totals};
 
+/// Sources round, so bounds that differ by less than this share are the same.
 const ROUNDING: f64 = 1e-3;
 
 /// The calls from one function to another.
@@ -78,10 +79,16 @@ impl Side {
             });
         };
         match self.preorder() {
-            Some(preorder) => (0..)
-                .zip(&preorder.visits)
-                .for_each(|(start, &(context, end))| visit(LinkId(context.0), Some((start, end)))),
-            None => LinkId::all(self.links.len()).for_each(|link| visit(link, None)),
+            Some(preorder) => {
+                for (start, &(context, end)) in (0..).zip(&preorder.visits) {
+                    visit(LinkId(context.0), Some((start, end)));
+                }
+            }
+            None => {
+                for link in LinkId::all(self.links.len()) {
+                    visit(link, None);
+                }
+            }
         }
         let signed = self.metrics[totals.column].signed;
         let settle = |((caller, callee, bridged), sum): ((FunctionId, FunctionId, bool), Sum)| {

@@ -177,31 +177,6 @@ impl Function {
             place => format!("{} ({place})", self.name),
         }
     }
-
-    /// `run [at app/job.py:12:5 in job.so]`, for formats that know a function by its name alone.
-    pub(crate) fn name_with_place(&self) -> String {
-        let numbers: String =
-            self.line.iter().chain(&self.column).map(|number| format!(":{number}")).collect();
-        let module = self.module.as_deref().map(|module| format!(" in {module}")).unwrap_or_default();
-        format!("{} [at {}{numbers}{module}]", self.name, self.file.as_deref().unwrap_or_default())
-    }
-
-    /// Undoes [`Self::name_with_place`], for the readers of the formats that calldot writes.
-    pub(crate) fn with_place_from_name(self) -> Self {
-        let Some((name, place)) = self.name.strip_suffix(']').and_then(|rest| rest.rsplit_once(" [at "))
-        else {
-            return self;
-        };
-        let (mut file, module) = place.rsplit_once(" in ").unwrap_or((place, ""));
-        let (mut line, mut column) = (None, None);
-        while column.is_none()
-            && let Some((rest, Ok(number))) =
-                file.rsplit_once(':').map(|(rest, number)| (rest, number.parse()))
-        {
-            (file, line, column) = (rest, Some(number), line);
-        }
-        Self { line, column, origin: self.origin, ..Self::named(name).in_file(file).in_module(module) }
-    }
 }
 
 fn nonempty(bytes: &[u8]) -> Option<String> {

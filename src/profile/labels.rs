@@ -34,6 +34,15 @@ pub(crate) struct Run {
     /// By metric.
     pub totals: Vec<f64>,
     pub calls: f64,
+    /// Its total in the first metric that is a peak, if no earlier run like it had more. Its samples are then kept apart.
+    pub peak: Option<f64>,
+}
+
+impl Run {
+    /// What decides which of several runs had the largest peak. Names settle ties, so that the order of runs does not.
+    pub fn rank(&self) -> Option<(f64, &str)> {
+        Some((self.peak?, &self.labels[0].value))
+    }
 }
 
 impl Label {

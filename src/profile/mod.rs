@@ -24,6 +24,7 @@ mod scope;
 mod short_name;
 mod side;
 mod site;
+mod spelling;
 mod topology;
 mod totals;
 
@@ -41,9 +42,10 @@ pub(crate) use function::{FunctionTable, file_name, text};
 pub(crate) use ids::{ContextId, LabelsId, LinkId};
 pub use ids::{FrameId, FunctionId};
 pub(crate) use labels::{Label, Labels, Run, key};
-pub(crate) use matching::{Matcher, Matching};
+pub(crate) use matching::pair_functions;
 pub use metric::{Metric, MetricKind, Unit};
 pub(crate) use nearest::{Nearest, Purpose};
+pub(crate) use order::Order;
 pub(crate) use preorder::{MAX_FRAMES, Preorder};
 pub(crate) use reentry::Outermost;
 pub use runs::MetricError;
@@ -103,9 +105,13 @@ impl Profile {
         &self.metrics()[self.about.default_metric]
     }
 
-    /// The whole cost of all runs, in the default metric.
+    /// The whole cost of all runs, in the default metric. For a peak, it is that of the largest run.
     pub fn total(&self) -> f64 {
-        self.flows.columns[self.about.default_metric].total()
+        let column = self.about.default_metric;
+        match self.metric().kind {
+            MetricKind::Peak => self.runs.iter().map(|run| run.totals[column]).fold(0.0, f64::max),
+            _ => self.flows.columns[column].total(),
+        }
     }
 
     /// How many runs were added up.

@@ -2,6 +2,13 @@
 
 use super::{ContextId, Direction, Flows};
 
+/// Ancestors that bring less than these shares of the total are left out: a picture shows less than a table does.
+const BRIDGING_RESOLUTION: f64 = 1e-4;
+const HIDING_RESOLUTION: f64 = 1e-9;
+/// A cycle has settled when a sweep moves no cost by more than this many times the resolution.
+const SETTLED: f64 = 10.0;
+/// A costless call must still lead somewhere, or what only it reaches would be orphaned.
+const LEAST_SHARE: f64 = 1e-12;
 const CYCLE_SWEEPS: usize = 50;
 /// Sweeps of one cycle stop after merging this many entries, so that time stays linear.
 const CYCLE_STEPS: usize = 2_000_000;
@@ -60,7 +67,8 @@ impl Nearest {
                 }
                 Purpose::Hiding => flows.context_ids().map(|id| !visible(id)).collect(),
             };
-            let resolution = if purpose == Purpose::Bridging { 1e-4 } else { 1e-9 };
+            let resolution =
+                if purpose == Purpose::Bridging { BRIDGING_RESOLUTION } else { HIDING_RESOLUTION };
             settle(flows, column, &wanted, resolution, &mut sources);
         }
         Self::Graph(sources)
@@ -72,73 +80,104 @@ impl Nearest {
         match self {
             _ if context == ContextId::OUTSIDE => visit(Ancestor::sole(context, 0)),
             Self::Tree(nearest) => visit(Ancestor::sole(nearest[context].0, nearest[context].1)),
-            Self::Graph(sources) => sources[context].iter().copied().for_each(visit),
+            Self::Graph(sources) => {
+                for &ancestor in &sources[context] {
+                    visit(ancestor);
+                }
+            }
         }
     }
 }
 
 /// Finds the ancestors of the `wanted` contexts. Those that bring less than `resolution` of the total are left out.
+///
+/// ```text
+/// share(c, a) = Σ share(l) · share(caller of l, a)    over the links l into c
+/// ```
 fn settle(flows: &Flows, column: usize, wanted: &[bool], resolution: f64, sources: &mut [Vec<Ancestor>]) {
-    let (shares, inflow) = (flows.shares(column), flows.inflow(flows.guide(column)));
+    let inflow = flows.inflow(flows.guide(column));
     let negligible = resolution * flows.columns[flows.guide(column)].total().abs();
     let heaviest = |ancestors: &[Ancestor]| ancestors.iter().fold(0.0f64, |most, one| most.max(one.share));
-    let mut merged = Vec::new();
+    let mut merger = Merger::new(flows, column);
     for (members, cyclic) in flows.order().stretches(0..flows.contexts.len()) {
         let mut steps = 0;
         for _ in 0..if cyclic { CYCLE_SWEEPS } else { 1 } {
             let mut moved = 0.0f64;
             for &context in members.iter().filter(|&&context| wanted[context]) {
-                steps += merge_callers(flows, &shares, sources, context, &mut merged);
-                let least = f64::min(negligible / inflow[context].abs(), heaviest(&merged));
+                steps += merger.merge_callers(sources, context);
+                let merged = &mut merger.merged;
+                let least = f64::min(negligible / inflow[context].abs(), heaviest(merged));
                 merged.retain(|ancestor| ancestor.share >= least);
                 // Callers in a cycle that are not solved yet count as being like those that are.
                 let sum: f64 = merged.iter().map(|ancestor| ancestor.share).sum();
-                merged.iter_mut().for_each(|ancestor| ancestor.share /= sum);
-                moved =
-                    moved.max(((heaviest(&merged) - heaviest(&sources[context])) * inflow[context]).abs());
-                sources[context].clone_from(&merged);
+                for ancestor in merged.iter_mut() {
+                    ancestor.share /= sum;
+                }
+                moved = moved.max(((heaviest(merged) - heaviest(&sources[context])) * inflow[context]).abs());
+                sources[context].clone_from(merged);
             }
-            if moved <= 10.0 * negligible || steps > CYCLE_STEPS {
+            if moved <= SETTLED * negligible || steps > CYCLE_STEPS {
                 break;
             }
         }
     }
 }
 
-/// Fills `merged` with the ancestors of the callers of `context`. Returns how many entries it went through.
-fn merge_callers(
-    flows: &Flows,
-    shares: &[f64],
-    sources: &[Vec<Ancestor>],
-    context: ContextId,
-    merged: &mut Vec<Ancestor>,
-) -> usize {
-    let outside = [Ancestor::sole(ContextId::OUTSIDE, 0)];
-    merged.clear();
-    for link in flows.links_into(context) {
-        let inherited = flows.links[link].caller().map_or(&outside[..], |caller| &sources[caller]);
-        // A costless call must still lead somewhere, or what only it reaches would be orphaned.
-        let share = shares[link].max(1e-12);
-        merged.extend(inherited.iter().map(|above| Ancestor {
-            share: above.share * share,
-            hops: above.hops + 1,
-            ..*above
-        }));
+/// Adds up lists of ancestors.
+struct Merger<'a> {
+    flows: &'a Flows,
+    /// By link.
+    shares: Vec<f64>,
+    merged: Vec<Ancestor>,
+    /// Goes with `merged`: the share of the heaviest route.
+    heaviest: Vec<f64>,
+    /// By context, and last for the outside: where it was last put in `merged`.
+    positions: Vec<usize>,
+}
+
+impl<'a> Merger<'a> {
+    fn new(flows: &'a Flows, column: usize) -> Self {
+        let positions = vec![0; flows.contexts.len() + 1];
+        Self { flows, shares: flows.shares(column), merged: Vec::new(), heaviest: Vec::new(), positions }
     }
-    let steps = merged.len();
-    merged.sort_unstable_by(|a, b| {
-        a.context.cmp(&b.context).then(b.share.total_cmp(&a.share)).then(a.hops.cmp(&b.hops))
-    });
-    merged.dedup_by(|lighter, kept| {
-        let is_same = lighter.context == kept.context;
-        if is_same {
-            kept.share += lighter.share;
-            kept.is_shared |= lighter.is_shared;
+
+    /// Fills `merged` with the ancestors of the callers of `context`. Returns how many entries it went through.
+    fn merge_callers(&mut self, sources: &[Vec<Ancestor>], context: ContextId) -> usize {
+        let (flows, outside, mut steps) = (self.flows, [Ancestor::sole(ContextId::OUTSIDE, 0)], 0);
+        self.merged.clear();
+        self.heaviest.clear();
+        for link in flows.links_into(context) {
+            let inherited = flows.links[link].caller().map_or(&outside[..], |caller| &sources[caller]);
+            let share = self.shares[link].max(LEAST_SHARE);
+            for above in inherited {
+                self.add(Ancestor { share: above.share * share, hops: above.hops + 1, ..*above });
+            }
+            steps += inherited.len();
         }
-        is_same
-    });
-    if merged.len() > 1 {
-        merged.iter_mut().for_each(|ancestor| ancestor.is_shared = true);
+        if self.merged.len() > 1 {
+            for ancestor in &mut self.merged {
+                ancestor.is_shared = true;
+            }
+        }
+        steps
     }
-    steps
+
+    fn add(&mut self, ancestor: Ancestor) {
+        let position = &mut self.positions[ancestor.context.index().min(self.flows.contexts.len())];
+        match self.merged.get_mut(*position).filter(|known| known.context == ancestor.context) {
+            Some(known) => {
+                known.share += ancestor.share;
+                known.is_shared |= ancestor.is_shared;
+                let heaviest = &mut self.heaviest[*position];
+                if (ancestor.share, known.hops) > (*heaviest, ancestor.hops) {
+                    (*heaviest, known.hops) = (ancestor.share, ancestor.hops);
+                }
+            }
+            None => {
+                *position = self.merged.len();
+                self.merged.push(ancestor);
+                self.heaviest.push(ancestor.share);
+            }
+        }
+    }
 }

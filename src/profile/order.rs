@@ -6,13 +6,15 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::{ContextId, Direction, Link};
+use super::{ContextId, Direction, Link, Side};
 
 /// A cycle has settled when a sweep moves its values by less than this share.
 const TOLERANCE: f64 = 1e-10;
 /// Sweeps of one cycle stop here. Large cycles get fewer, so that time stays linear.
 const SWEEPS: Range<usize> = 24..2000;
 const STEPS_PER_CYCLE: usize = 4_000_000;
+/// The ratio of two sweeps' moves is steady when it changes by less than this share of its distance from 1.
+const STEADY: f64 = 0.01;
 
 /// Contexts with callers before callees, and each cycle's members side by side.
 #[derive(Debug, Clone)]
@@ -28,7 +30,9 @@ impl Order {
             return Self { contexts: ContextId::all(count).collect(), cycles: Vec::new() };
         }
         let mut graph = DiGraph::<(), ()>::with_capacity(count + 1, links.len());
-        (0..=count).for_each(|_| _ = graph.add_node(()));
+        for _ in 0..=count {
+            graph.add_node(());
+        }
         let node = |context: ContextId| NodeIndex::new(context.index().min(count));
         let mut calls_itself = vec![false; count];
         for link in links {
@@ -87,7 +91,9 @@ impl Order {
             if cyclic {
                 steps += settle_cycle(&(0..members.len()).map(member).collect::<Vec<_>>(), values, &rule);
             } else {
-                (0..members.len()).map(member).for_each(|context| values[context] = rule(context, values));
+                for context in (0..members.len()).map(member) {
+                    values[context] = rule(context, values);
+                }
                 steps += members.len();
             }
         }
@@ -95,6 +101,31 @@ impl Order {
     }
 }
 
+impl Side {
+    /// The order that contexts would have if each function were one. Its cycles are those of the functions.
+    pub(crate) fn order_by_function(&self) -> Order {
+        let mut of_function = vec![Vec::new(); self.functions.len()];
+        for id in self.context_ids() {
+            of_function[self.contexts[id].function].push(id);
+        }
+        let as_context = |id: ContextId| ContextId::new(self.contexts[id].function.index());
+        let merged = |link: &Link| Link {
+            from: link.caller().map_or(link.from, as_context),
+            to: as_context(link.to),
+            ..*link
+        };
+        let functions = Order::new(of_function.len(), &self.links.iter().map(merged).collect::<Vec<_>>());
+        let mut order = Order { contexts: Vec::with_capacity(self.contexts.len()), cycles: Vec::new() };
+        for (members, is_cycle) in functions.stretches(0..of_function.len()) {
+            let start = order.contexts.len();
+            order.contexts.extend(members.iter().flat_map(|&function| &of_function[function]));
+            order.cycles.extend(is_cycle.then_some(start..order.contexts.len()));
+        }
+        order
+    }
+}
+
+/// Gauss-Seidel sweeps, with Aitken's extrapolation. Returns the number of steps that it took.
 fn settle_cycle(members: &[ContextId], values: &mut [f64], rule: impl Fn(ContextId, &[f64]) -> f64) -> usize {
     let sweeps = (STEPS_PER_CYCLE / members.len()).clamp(SWEEPS.start, SWEEPS.end);
     let mut moves = vec![0.0; members.len()];
@@ -109,13 +140,12 @@ fn settle_cycle(members: &[ContextId], values: &mut [f64], rule: impl Fn(Context
         if moved <= TOLERANCE * size {
             return sweep * members.len();
         }
-        // Deep recursion settles slowly, but by a steady ratio: add the rest of that series at once.
+        // Deep recursion settles slowly, but by a steady ratio r, so the moves to come add up to step · r / (1 - r).
         let ratio = moved / last_moved;
-        if ratio < 1.0 - TOLERANCE && (ratio - last_ratio).abs() < 0.01 * (1.0 - ratio) {
-            members
-                .iter()
-                .zip(&moves)
-                .for_each(|(&context, step)| values[context] += step * ratio / (1.0 - ratio));
+        if ratio < 1.0 - TOLERANCE && (ratio - last_ratio).abs() < STEADY * (1.0 - ratio) {
+            for (&context, step) in members.iter().zip(&moves) {
+                values[context] += step * ratio / (1.0 - ratio);
+            }
             moved = f64::NAN;
         }
         (last_moved, last_ratio) = (moved, ratio);

@@ -8,6 +8,8 @@ use super::{ContextId, Direction, Flows, FunctionId, LinkId, Preorder, Reentry, 
 
 /// The steps that solving may take for one column. Later functions get an upper bound.
 const SOLVING_STEPS: usize = 10_000_000;
+/// Inflows are sums of rounded numbers, so one that exceeds the outermost cost by this share is no sign of recursion.
+const ROUNDING: f64 = 1e-3;
 
 /// The part of each context's inflow that arrives while its function is not on the stack.
 /// Summed over a function's contexts, it is the function's inclusive cost.
@@ -35,6 +37,11 @@ impl Outermost {
         outermost
     }
 
+    /// Whether a context's calls are known to be all outermost, or all nested.
+    pub fn is_all_or_nothing(&self, context: ContextId) -> bool {
+        !self.solved[context] && (!self.nested[context] || self.cost[context] == 0.0)
+    }
+
     fn walk(&mut self, side: &Side, preorder: &Preorder) {
         let mut on_stack_until = vec![0; side.functions.len()];
         for (position, &(context, end)) in preorder.visits.iter().enumerate() {
@@ -50,12 +57,16 @@ impl Outermost {
     fn take_measured(&mut self, side: &Side, column: usize) {
         for id in side.context_ids().filter(|&id| side.contexts[id].reentry == Reentry::Measured) {
             let measured = side.columns[column].outermost[id];
-            // Inflows are sums of rounded numbers, so a small excess is no sign of recursion.
-            self.nested[id] = measured == 0.0 || measured.abs() < 0.999 * self.cost[id].abs();
+            self.nested[id] = measured == 0.0 || measured.abs() < (1.0 - ROUNDING) * self.cost[id].abs();
             self.cost[id] = measured;
         }
     }
 
+    /// With `under(c)` the share of a context's cost that has the function on its stack,
+    ///
+    /// ```text
+    /// outermost(c) = Σ flow(l) · (1 - under(caller of l))    over the links l into c
+    /// ```
     fn solve(&mut self, side: &Side, column: usize, wanted: impl Fn(FunctionId, f64) -> bool) {
         if side.contexts.iter().all(|context| context.reentry != Reentry::Unknown) {
             return;
@@ -81,7 +92,9 @@ impl Outermost {
                 };
                 self.cost[context] = topology.incoming(context).iter().map(fresh).sum();
             }
-            order.contexts[task.span].iter().for_each(|&context| under[context] = 0.0);
+            for &context in &order.contexts[task.span] {
+                under[context] = 0.0;
+            }
         }
     }
 
@@ -89,20 +102,22 @@ impl Outermost {
     fn bound_cycles(&mut self, side: &Side, flow: &[f64]) -> Vec<Task> {
         let order = side.order();
         let mut spans = vec![0..0; side.contexts.len()];
-        order
-            .contexts
-            .iter()
-            .enumerate()
-            .for_each(|(position, &context)| spans[context] = position..position + 1);
+        for (position, &context) in order.contexts.iter().enumerate() {
+            spans[context] = position..position + 1;
+        }
         let mut ceilings = vec![None; side.contexts.len()];
         for cycle in &order.cycles {
             let members = &order.contexts[cycle.clone()];
-            members.iter().for_each(|&member| spans[member] = cycle.clone());
+            for &member in members {
+                spans[member] = cycle.clone();
+            }
             let links = members.iter().flat_map(|&member| side.topology().incoming(member));
             let entering =
                 links.filter(|&&link| side.links[link].caller().is_none_or(|from| spans[from] != *cycle));
             let ceiling: f64 = entering.map(|&link| flow[link].abs()).sum();
-            members.iter().for_each(|&member| ceilings[member] = Some(ceiling));
+            for &member in members {
+                ceilings[member] = Some(ceiling);
+            }
         }
 
         let mut tasks: HashMap<FunctionId, Task> = HashMap::default();

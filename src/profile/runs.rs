@@ -1,9 +1,9 @@
-//! Adding up runs.
+//! Adding up runs. Functions are matched only at the end, so that the sum does not depend on the order.
 
 use foldhash::HashMap;
 
-use super::matching::Matcher;
-use super::{About, Builder, Label, Matching, Metric, Profile, Run, key};
+use super::matching::{RunSet, names_in_sum};
+use super::{About, Builder, Function, FunctionId, Label, Metric, MetricKind, Profile, Run, key};
 
 /// The spread between runs is judged from this many batches of them.
 const BATCHES: usize = 12;
@@ -25,14 +25,23 @@ impl MetricError {
     }
 }
 
+/// Runs that no query will tell apart.
+#[derive(Default)]
+struct Alike {
+    /// The run whose labels their samples take, and the one with the largest peak so far.
+    first: Option<usize>,
+    largest: Option<usize>,
+}
+
 /// The sum of the runs so far.
 pub(crate) struct Runs {
     wanted_metric: Option<String>,
     sum: Option<Builder>,
     runs: Vec<Run>,
-    /// The first run with each batch and each set of wanted labels.
-    first_alike: HashMap<(usize, Vec<Label>), usize>,
-    matcher: Matcher,
+    /// By batch and set of wanted labels.
+    alike: HashMap<(usize, Vec<Label>), Alike>,
+    /// By function of the sum.
+    runs_with: Vec<RunSet>,
     about: About,
     warnings_dropped: usize,
 }
@@ -44,8 +53,8 @@ impl Runs {
             wanted_metric: metric,
             sum: None,
             runs: Vec::new(),
-            first_alike: HashMap::default(),
-            matcher: Matcher::new(Matching::SameCode),
+            alike: HashMap::default(),
+            runs_with: Vec::new(),
             about: About::default(),
             warnings_dropped: 0,
         }
@@ -95,16 +104,45 @@ impl Runs {
                 run.keep_metrics(&needed);
             }
             self.list_run(&run, source, &Vec::from_iter(0..run.metrics.len()));
+            self.note_functions(FunctionId::all(run.functions.len()));
             self.sum = Some(run);
             return Ok(());
         };
         let columns = self.keep_common_metrics(&mut sum, &run, chosen)?;
         let alike = self.list_run(&run, source, &columns);
         sum.counts_calls &= run.counts_calls;
-        let functions = self.matcher.place(&mut sum.functions, run.functions.iter());
-        sum.absorb_run(&run, alike, functions, columns.into_iter().zip(0..).collect());
+        self.note_functions(sum.absorb_run(&run, alike, columns.into_iter().zip(0..).collect()));
         self.sum = Some(sum);
         Ok(())
+    }
+
+    /// Records the functions of the last run.
+    fn note_functions(&mut self, functions: impl IntoIterator<Item = FunctionId>) {
+        for function in functions {
+            self.runs_with.resize_with(self.runs_with.len().max(function.index() + 1), RunSet::default);
+            self.runs_with[function].insert(self.runs.len() - 1);
+        }
+    }
+
+    /// Makes one function of those that differ only by their release or their build.
+    fn match_functions(&self, mut sum: Builder) -> Builder {
+        if self.runs_with.iter().all(|runs| runs.len() == self.runs.len()) {
+            return sum;
+        }
+        let functions: Vec<&Function> = sum.functions.iter().collect();
+        let names = functions.iter().zip(names_in_sum(&functions, &self.runs_with));
+        let changes: HashMap<Function, Function> =
+            names.filter(|(old, new)| **old != new).map(|(&old, new)| (old.clone(), new)).collect();
+        if changes.is_empty() {
+            return sum;
+        }
+        let whole = sum.mark();
+        Builder::join_changing(vec![sum], [(0, whole)], &|function| {
+            if let Some(new) = changes.get(function) {
+                *function =
+                    Function { origin: function.origin, only_inlined: function.only_inlined, ..new.clone() };
+            }
+        })
     }
 
     fn chosen_metric(&self, run: &Builder) -> Result<usize, MetricError> {
@@ -122,17 +160,24 @@ impl Runs {
         let batch = if detail.spread { index % BATCHES } else { 0 };
         let labels = &run.dimensions.run_labels;
         let wanted = labels.iter().filter(|label| detail.keys.has_run_key(&label.key)).cloned().collect();
-        let alike = match detail.keys.has_run_key(key::RUN) {
-            true => index,
-            false => *self.first_alike.entry((batch, wanted)).or_insert(index),
-        };
+        let total = |&column: &usize| run.totals.columns[column].total();
         self.runs.push(Run {
             labels: std::iter::once(Label::new(key::RUN, source)).chain(labels.iter().cloned()).collect(),
             batch,
-            totals: columns.iter().map(|&column| run.totals.columns[column].total()).collect(),
+            totals: columns.iter().map(total).collect(),
             calls: run.totals.calls.iter().chain(&run.totals.link_calls).sum(),
+            peak: columns.iter().find(|&&column| run.metrics[column].kind == MetricKind::Peak).map(total),
         });
-        alike
+        if detail.keys.has_run_key(key::RUN) {
+            return index;
+        }
+        let alike = self.alike.entry((batch, wanted)).or_default();
+        if self.runs[index].rank() > alike.largest.and_then(|largest| self.runs[largest].rank()) {
+            alike.largest = Some(index);
+            return index;
+        }
+        self.runs[index].peak = None;
+        *alike.first.get_or_insert(index)
     }
 
     /// A metric that some run lacks would be too low, so it goes. Returns the column in `run` of each that stays.
@@ -165,6 +210,12 @@ impl Runs {
                 run.totals = kept.iter().map(|&index| run.totals[index]).collect();
             }
         }
+        // Weights count as samples only if those of every run do.
+        for (metric, &column) in sum.metrics.iter_mut().zip(&theirs) {
+            if run.metrics[column].is_weight() {
+                metric.clone_from(&run.metrics[column]);
+            }
+        }
         Ok(theirs)
     }
 
@@ -173,6 +224,7 @@ impl Runs {
         if self.warnings_dropped > 0 {
             self.about.warnings.push(format!("and {} more warnings", self.warnings_dropped));
         }
-        Some(self.sum?.into_profile(About { sources, ..self.about }, self.runs))
+        let sum = self.sum.take()?;
+        Some(self.match_functions(sum).into_profile(About { sources, ..self.about }, self.runs))
     }
 }

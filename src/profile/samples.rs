@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::builder::{Amounts, SampleTable, Skeleton};
-use super::{ContextId, Flows, Keys, Labels, LabelsId, Metric, Moment};
+use super::{ContextId, Flows, Keys, Labels, LabelsId, Metric, MetricKind, Moment, Run};
 
 /// With more than one context in this many, going through all of them is quicker than sorting.
 const DENSE: usize = 16;
@@ -89,18 +89,29 @@ impl Samples {
     }
 
     /// The flows of each selection, with only the `columns` of `whole`, and with a timeline of one if that is named.
+    /// Peaks do not add up, so they are those of a selection's largest run among `runs`, unless that is empty.
     pub fn flows(
         &self,
         whole: &Flows,
         selections: &[Selection],
         columns: &[usize],
         timeline: Option<usize>,
+        runs: &[Run],
     ) -> Vec<Flows> {
         let Some((table, skeleton)) = &self.table else { return Vec::new() };
         let metrics: Vec<Metric> = columns.iter().map(|&column| whole.metrics[column].clone()).collect();
         let pairs: Vec<(usize, usize)> = columns.iter().copied().zip(0..).collect();
+        let additive: Vec<(usize, usize)> =
+            pairs.iter().copied().filter(|&(_, to)| metrics[to].kind != MetricKind::Peak).collect();
         let mut copier = Copier::new(skeleton, whole.contexts.len());
         let flows_of = |selection: &Selection| {
+            let run_of = |&(index, _): &(usize, f64)| self.labels[table.at_contexts[index].labels].run;
+            let rank = |run: usize| runs.get(run).and_then(Run::rank);
+            let largest = selection.at_contexts.iter().map(run_of).filter(|&run| rank(run).is_some());
+            let largest = largest.reduce(|best, run| if rank(run) > rank(best) { run } else { best });
+            let pairs = |labels: LabelsId| {
+                if largest.is_none_or(|run| run == self.labels[labels].run) { &pairs } else { &additive }
+            };
             let link_of = |&index: &usize| skeleton.link_at(table.at_links[index].at);
             let contexts = selection.at_contexts.iter().map(|&(index, _)| table.at_contexts[index].at);
             let ends = selection.at_links.iter().map(link_of).flat_map(|link| [link.from, link.to]);
@@ -108,7 +119,13 @@ impl Samples {
             let (mut amounts, mut moments) = (Amounts::new(metrics.len()), Vec::new());
             for &(index, share) in &selection.at_contexts {
                 let context = copier.copy_of(table.at_contexts[index].at);
-                amounts.add_context(context.index(), &table.amounts, index, &pairs, share);
+                amounts.add_context(
+                    context.index(),
+                    &table.amounts,
+                    index,
+                    pairs(table.at_contexts[index].labels),
+                    share,
+                );
                 if let Some(cost) = timeline.and_then(|column| table.amounts.columns[column].own.get(index)) {
                     moments.push(Moment { context, cost: share * cost });
                 }
@@ -116,7 +133,7 @@ impl Samples {
             for index in &selection.at_links {
                 let link = link_of(index);
                 let copy = part.link(copier.copy_of(link.from), copier.copy_of(link.to), link.estimated);
-                amounts.add_link(copy.index(), &table.amounts, *index, &pairs);
+                amounts.add_link(copy.index(), &table.amounts, *index, pairs(table.at_links[*index].labels));
             }
             let mut flows = part.flows(&skeleton.frames, metrics.clone(), amounts, whole.calls.is_some());
             flows.has_stacks &= whole.has_stacks;

@@ -55,7 +55,12 @@ pub(crate) fn extent(study: &Study) -> String {
     let runs = (runs.larger() > 1.0).then(|| match runs.before {
         Some(before) => format!("means of {before} and {}", counted(runs.now, "run")),
         None => {
-            format!("{} of {}", if profile.averaged { "mean" } else { "sum" }, counted(runs.now, "run"))
+            let how = match profile.metric().kind {
+                _ if profile.averaged => "mean",
+                crate::profile::MetricKind::Peak => "largest",
+                _ => "sum",
+            };
+            format!("{how} of {}", counted(runs.now, "run"))
         }
     });
     [samples, runs, Some(study.about().formats.join(", "))]

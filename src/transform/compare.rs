@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::QueryError;
 use super::source::{Shown, Source};
-use crate::profile::{Function, FunctionId, FunctionTable, Matcher, Matching, Profile, Side};
+use crate::profile::{Function, FunctionId, Profile, Side, pair_functions};
 
 /// A weight that divides all others is taken for the sampling period from this size up.
 const SMALLEST_PERIOD: u64 = 1000;
@@ -18,9 +18,8 @@ pub(super) fn match_functions(
     later: &[Function],
     earlier: &[Function],
 ) -> (Arc<[Function]>, Arc<[FunctionId]>) {
-    let mut table: FunctionTable = later.iter().cloned().collect();
-    let places = Matcher::new(Matching::EditedCode).place(&mut table, earlier.iter());
-    (table.into_iter().collect(), places.into())
+    let (table, places) = pair_functions(later, earlier);
+    (table.into(), places.into())
 }
 
 /// The metric of `base` that measures what `later` shows or, failing that, its default if that has the same unit.

@@ -15,13 +15,15 @@ pub(crate) enum Deeper {
 }
 
 impl Study {
-    /// The stacks of one side as trees show them: estimated if need be, and cut to the depth.
-    pub(crate) fn shown_stacks<'a>(&self, side: &'a Side, deeper: Deeper) -> Cow<'a, Side> {
-        match self.query.filters.depth.filter(|_| !self.focus.is_empty()) {
-            Some(depth) => {
-                Cow::Owned(side.to_stacks().cut_around(&self.mark(self.focus.iter().copied()), depth, deeper))
+    /// The stacks of each side as trees show them: estimated if need be, and cut to the depth.
+    pub(crate) fn shown_stacks(&self, deeper: Deeper) -> Vec<Cow<'_, Side>> {
+        let stacks = self.all_stacks();
+        match self.query.filters.depth {
+            Some(depth) if !self.focus.is_empty() => {
+                let is_focus = self.mark(self.focus.iter().copied());
+                stacks.iter().map(|side| Cow::Owned(side.cut_around(&is_focus, depth, deeper))).collect()
             }
-            None => side.to_stacks(),
+            _ => stacks,
         }
     }
 }

@@ -3,7 +3,9 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use crate::profile::{Column, Context, ContextId, Flows, FunctionId, Link, LinkId, Nearest, Purpose, Side};
+use crate::profile::{
+    Column, Context, ContextId, Flows, FunctionId, Link, LinkId, Nearest, Outermost, Purpose, Reentry, Side,
+};
 
 /// Self cost that has no caller left goes to `leftover`, so the total stays.
 pub(super) fn hide(side: &Side, is_hidden: impl Fn(&Context) -> bool, leftover: FunctionId) -> Side {
@@ -78,6 +80,7 @@ fn in_graph(side: &Side, is_visible: &[bool], leftover: FunctionId) -> Side {
             side.context_ids().zip(&costs.outermost).filter(|&(id, _)| is_visible[id]).map(|(_, &cost)| cost);
         copy.columns[column] = Column { own, flow, outermost: measured.collect() };
     }
+    keep_solved_totals(side, &places, &mut copy);
 
     let has_leftover = copy.has_cost(spare);
     if has_leftover {
@@ -93,4 +96,27 @@ fn in_graph(side: &Side, is_visible: &[bool], leftover: FunctionId) -> Side {
     calls.resize(copy.links.len(), 0.0);
     copy.calls = side.calls.is_some().then_some(calls);
     side.with_flows(copy)
+}
+
+/// Hiding changes no function's total, so those in cycles are solved before it. Afterwards every visible member
+/// of a cycle may call every other, and solving would take the cube of their number.
+fn keep_solved_totals(side: &Side, places: &[ContextId], copy: &mut Flows) {
+    if copy.contexts.iter().all(|context| context.reentry != Reentry::Unknown)
+        || side.order().cycles.is_empty()
+    {
+        return;
+    }
+    let mut is_visible = vec![false; side.functions.len()];
+    for context in &copy.contexts {
+        is_visible[context.function] = true;
+    }
+    for (column, costs) in copy.columns.iter_mut().enumerate() {
+        let outermost = Outermost::new(side, column, |function, _| is_visible[function]);
+        costs.outermost.resize(copy.contexts.len(), 0.0);
+        for id in side.context_ids().filter(|&id| outermost.solved[id] && places[id] != ContextId::OUTSIDE) {
+            costs.outermost[places[id]] = outermost.cost[id];
+            let context = &mut copy.contexts[places[id]];
+            (context.reentry, context.estimated) = (Reentry::Measured, true);
+        }
+    }
 }

@@ -70,8 +70,9 @@ fn start(
     }
     let conditions = Conditions::new(query, &profiles)?;
     let shown = Shown::find(profile, query.metric.as_deref())?;
-    let later =
-        Source { profile: profile.clone(), choice: conditions.choose(profile, false)?, shown, places: None };
+    let is_averaged = query.mean || base.is_some();
+    let choice = conditions.choose(profile, false)?;
+    let later = Source { profile: profile.clone(), choice, shown, is_averaged, places: None };
     let mut functions = Arc::clone(&profile.functions);
     let earlier = match base {
         Some(base) => {
@@ -82,6 +83,7 @@ fn start(
                 profile: base.clone(),
                 choice: conditions.choose(base, false)?,
                 shown,
+                is_averaged,
                 places: Some(places),
             })
         }

@@ -187,8 +187,11 @@ impl Shares {
         for id in sources {
             tainted[id] = true;
         }
-        // A link into a root carries all that enters, however that was shared out further down.
-        let carries_all = |id: LinkId| through[links[id].to] == 0.0 || links[id].caller().is_none();
+        // The link into a sole root carries all that enters, however that was shared out further down.
+        let roots_above =
+            side.links_from(ContextId::OUTSIDE).filter(|&id| regions.above[links[id].to]).count();
+        let carries_all =
+            |id: LinkId| through[links[id].to] == 0.0 || (links[id].caller().is_none() && roots_above == 1);
         self.guessed = ids()
             .map(|id| shared_out(id) || unsure(id) || (tainted[links[id].to] && !carries_all(id)))
             .collect();

@@ -11,8 +11,8 @@ use super::QueryError;
 use super::calls::with_calls_as_metric;
 use super::choice::{Choice, NO_VALUE};
 use crate::profile::{
-    Context, ContextId, Flows, Function, FunctionId, Label, Labels, Link, Metric, MetricError, Moment,
-    Profile, Run, Side, key,
+    Context, ContextId, Flows, Function, FunctionId, Label, Labels, Link, Metric, MetricError, MetricKind,
+    Moment, Profile, Run, Side, key,
 };
 
 /// The metric to show.
@@ -42,6 +42,8 @@ pub(super) struct Source {
     pub profile: Profile,
     pub choice: Choice,
     pub shown: Shown,
+    /// Whether its runs are to be averaged, for which even their peaks are added up.
+    pub is_averaged: bool,
     /// For the earlier of two profiles: where each of its functions is in the study's table.
     pub places: Option<Arc<[FunctionId]>>,
 }
@@ -97,7 +99,7 @@ impl Source {
     ) -> Side {
         let is_whole = choice.is_everything() && split.is_none() && !extras.timeline && self.places.is_none();
         let columns = self.columns(extras.all_metrics || (may_have_all && is_whole));
-        if is_whole && columns.len() == self.profile.metrics().len() {
+        if is_whole && columns.len() == self.profile.metrics().len() && !self.takes_largest_peak(&columns) {
             return self.side_of(Arc::clone(&self.profile.flows), &columns, choice, functions);
         }
         let parts = self.parts(choice, &columns, extras.timeline, |labels| self.root(labels, split));
@@ -133,6 +135,12 @@ impl Source {
     /// The profile's column of the shown metric, or the one that is read beside calls.
     fn main_column(&self) -> usize {
         self.shown.column().unwrap_or(self.profile.about.default_metric)
+    }
+
+    /// Whether some of `columns` are peaks, which must be those of one run.
+    fn takes_largest_peak(&self, columns: &[usize]) -> bool {
+        let is_peak = |&column: &usize| self.profile.metrics()[column].kind == MetricKind::Peak;
+        self.profile.runs.len() > 1 && !self.is_averaged && columns.iter().any(is_peak)
     }
 
     fn columns(&self, all: bool) -> Vec<usize> {
@@ -175,13 +183,17 @@ impl Source {
         let part_of =
             |(labels, &is_chosen): (&Labels, &bool)| is_chosen.then(|| keys.insert_full(key_of(labels)).0);
         let part: Vec<Option<usize>> = samples.labels.iter().zip(&choice.labels).map(part_of).collect();
+        let takes_peak = self.takes_largest_peak(columns);
         let mut parts = if keys.is_empty() {
             Vec::new()
-        } else if samples.are_uniform() || (choice.is_everything() && keys.len() == 1 && !timeline) {
+        } else if samples.are_uniform()
+            || (choice.is_everything() && keys.len() == 1 && !timeline && !takes_peak)
+        {
             vec![whole.with_columns(columns)]
         } else {
             let selections = samples.deal(&part, keys.len(), choice.time.as_ref());
-            samples.flows(whole, &selections, columns, timeline.then(|| self.main_column()))
+            let runs = if takes_peak { &*self.profile.runs } else { &[] };
+            samples.flows(whole, &selections, columns, timeline.then(|| self.main_column()), runs)
         };
         if let Some(places) = &self.places {
             for context in parts.iter_mut().flat_map(|part| &mut part.contexts) {

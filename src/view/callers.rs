@@ -32,7 +32,7 @@ impl Climber {
 impl CallTree {
     /// Bottom-up, without branches whose gains and losses are below `least`, a share of the total, in every run.
     pub fn of_callers(study: &Study, least: f64, kinds: Kinds) -> Result<Self, TooManyCallers> {
-        let stacks = study.compared(|side| study.shown_stacks(side, Deeper::Dropped));
+        let stacks = Compared::of_sides(study.shown_stacks(Deeper::Dropped));
         let sides: Vec<&Side> = stacks.iter().map(|side| &**side).collect();
         let frame = |side: usize, id: ContextId| (kinds.key(&sides[side].contexts[id]), id);
         let mut climbers = Vec::new();

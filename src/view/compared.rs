@@ -13,6 +13,11 @@ pub struct Compared<T> {
 }
 
 impl<T> Compared<T> {
+    /// From a value for each side of a study, the later first.
+    pub(crate) fn of_sides(mut values: Vec<T>) -> Self {
+        Self { now: values.remove(0), before: values.pop() }
+    }
+
     pub fn map<'a, U>(&'a self, part: impl Fn(&'a T) -> U) -> Compared<U> {
         Compared { now: part(&self.now), before: self.before.as_ref().map(part) }
     }

@@ -64,7 +64,7 @@ pub(crate) struct CallTree {
 impl CallTree {
     /// Top-down. Leaves out branches whose cost is below `least`, a share of the total, in every run.
     pub fn new(study: &Study, least: f64, kinds: Kinds) -> Self {
-        let stacks = study.compared(|side| study.shown_stacks(side, Deeper::Kept));
+        let stacks = Compared::of_sides(study.shown_stacks(Deeper::Kept));
         let tree = Self::of_stacks(stacks.map(|side| &**side), Self::floor(study, least), kinds);
         Self { estimated: study.lacks_stacks(), ..tree }
     }

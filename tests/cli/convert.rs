@@ -184,3 +184,107 @@ fn a_profile_adds_to_its_own_conversion() {
         }
     }
 }
+
+#[test]
+fn files_that_the_first_release_wrote_open_whole() {
+    for name in ["run.folded", "run.pb.gz", "run.callgrind", "run.xhprof"] {
+        let file = data(&format!("converted-0.1/{name}"));
+        assert_eq!(stderr(&run(&["top", &file], "")), "", "{name}");
+        let costs = [("main".into(), 5.0), ("run".into(), 25.0), ("walk".into(), 70.0)];
+        assert_eq!(own_costs(&[&file], ""), costs, "{name}");
+        let graph = json(&[&file], "");
+        let runs = items(&graph["nodes"]).iter().filter(|node| node["name"] == "run");
+        let mut runs: Vec<_> = runs.map(|node| (node["file"].as_str(), node["inclusive"].as_f64())).collect();
+        runs.sort_by_key(|run| run.0);
+        assert_eq!(runs, [(Some("job.py"), Some(70.0)), (Some("task.py"), Some(25.0))], "{name}");
+    }
+}
+
+#[test]
+fn names_and_places_survive_every_format() {
+    use calldot::{ExportFormat::*, Function, Metric, ProfileBuilder, Query, ReadOptions, Sample};
+    let names = [
+        "# setup",
+        "Foo@1",
+        "Foo@2",
+        "f'2",
+        "f",
+        "a===>b",
+        "a==",
+        "a;b",
+        "a:b",
+        "two\nlines",
+        " padded ",
+        "worker 7",
+        "load (x.py:3)",
+        "tag_[k]",
+        "thread (1): main",
+        "[pool tid=4]",
+        "x [at y]",
+        "x [escaped]",
+        "100%3B;",
+        "(7) x",
+        "<method 'read' of 'file'>",
+        "???",
+        "app.py:main:12",
+        "größe;",
+    ];
+    let placed =
+        ["/my files in here/a.py", "b;c.py", "host:80"].map(|file| Function::named("run").in_file(file));
+    let functions: Vec<Function> = names.into_iter().map(Function::named).chain(placed).collect();
+    let mut builder = ProfileBuilder::new("names", [Metric::samples()]);
+    for (function, cost) in functions.iter().zip(1..) {
+        let frame = builder.frame(function.clone());
+        builder.add(Sample { stack: &[frame, frame], values: &[f64::from(cost)], ..Sample::default() });
+    }
+    let study = builder.finish().unwrap().query(&Query::default()).unwrap();
+    for format in [Folded, Pprof, Callgrind, Xhprof, XhprofJson] {
+        let mut file = Vec::new();
+        study.export(format).unwrap().write_to(&mut file).unwrap();
+        assert!(ReadOptions::default().read("copy", &file[..]).unwrap().about().warnings.is_empty());
+        let top = json(&["top", "-n", "0"], file);
+        for (function, cost) in functions.iter().zip(1..) {
+            let row = items(&top["functions"]).iter().find(|row| row["self"] == cost);
+            let found = row
+                .map(|row| (row["name"].as_str().unwrap(), row["file"].as_str(), row["inclusive"].as_i64()));
+            assert_eq!(found, Some((&*function.name, function.file.as_deref(), Some(cost))), "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn xhprof_is_serialized_unless_it_is_to_be_json() {
+    let (scratch, calls) =
+        (Scratch::new(), r#"{"main()": {"ct": 1, "wt": 50}, "main()==>é": {"ct": 2, "wt": 30.5}}"#);
+    let written = |args: &[&str], name: &str| {
+        succeed(&[&["convert", "-o", &scratch.path(name)], args].concat(), calls);
+        std::fs::read_to_string(scratch.path(name)).unwrap()
+    };
+    assert_eq!(
+        written(&[], "a.xhprof"),
+        r#"a:2:{s:6:"main()";a:2:{s:2:"ct";i:1;s:2:"wt";i:50;}s:11:"main()==>é";a:2:{s:2:"ct";i:2;s:2:"wt";d:30.5;}}"#
+    );
+    let value = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    for (args, name) in [(&[][..], "a.json"), (&["-T", "xhprof"], "b.json"), (&["-T", "json"], "c.xhprof")] {
+        assert_eq!(value(&written(args, name)), value(calls));
+    }
+}
+
+#[test]
+fn callgrind_states_its_totals_and_keeps_recursive_ones() {
+    let file = succeed(&["convert", "-T", "callgrind"], "main;a;b;a 2.5\nmain;b 3.5\nmain 4\n");
+    assert!(file.contains("\nsummary: 10\n") && file.ends_with("\ntotals: 10\n"), "{file}");
+    let cut = &file[..file.rfind("\nob=").unwrap()];
+    assert!(stderr(&run(&["top"], cut)).contains("cut short"));
+    let file = succeed(&["convert", "-T", "callgrind"], "main;a;b;a 2\nmain;b 3\nmain 5\n");
+    assert_eq!(figures("inclusive", &[], file), expected([("main", 10), ("a", 2), ("b", 5)]));
+}
+
+#[test]
+fn huge_costs_are_kept_or_refused() {
+    let stacks = "main;a 40000000000000000000\nmain;b 10000000000000000000\n";
+    for format in ["folded", "callgrind", "xhprof", "json"] {
+        assert_eq!(json(&[], succeed(&["convert", "-T", format], stacks))["total"], 5e19, "{format}");
+    }
+    assert!(refuse(&["convert", "-T", "pprof"], stacks).contains("9.2e18"));
+}

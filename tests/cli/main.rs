@@ -26,5 +26,6 @@ mod report;
 #[cfg(feature = "serve")]
 mod serve;
 mod source_maps;
+mod sums;
 mod support;
 mod terminal;

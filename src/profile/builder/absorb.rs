@@ -115,15 +115,19 @@ impl Builder {
         joined
     }
 
-    /// Adds all of `other` as the run with this index. `functions` places its functions, and each of
-    /// `columns` is one there and one here.
+    /// Adds all of `other` as the run with this index. Each of `columns` is one there and one here.
+    /// Returns the id here of each of its functions.
     pub(in crate::profile) fn absorb_run(
         &mut self,
         other: &Builder,
         run: usize,
-        functions: Vec<FunctionId>,
         columns: Vec<(usize, usize)>,
-    ) {
+    ) -> Vec<FunctionId> {
+        let place = |function: &Function| match self.functions.get_index_of(function) {
+            Some(known) => FunctionId::new(known),
+            None => intern(&mut self.functions, function.clone()),
+        };
+        let functions = other.functions.iter().map(place).collect();
         if !other.is_in_order() {
             self.forget_timeline();
         }
@@ -133,6 +137,7 @@ impl Builder {
         let mut translation = Translation { functions, columns, ..Translation::default() };
         self.absorb_skeleton(other, other.extent(), run, &mut translation, &|_| {});
         self.absorb_costs(other, &translation, true);
+        translation.functions
     }
 
     fn is_in_order(&self) -> bool {
@@ -171,7 +176,9 @@ impl Builder {
             translation.contexts.push(id.0);
         }
         for labels in &other.dimensions.labels.as_slice()[done.labels..mark.labels] {
-            translation.labels.push(self.dimensions.intern(Labels { run, ..labels.clone() }));
+            translation
+                .labels
+                .push(self.dimensions.intern(Labels { run: run + labels.run, ..labels.clone() }));
         }
     }
 

@@ -2,86 +2,136 @@
 
 mod callgrind;
 mod folded;
+mod names;
 mod pprof;
 mod xhprof;
 
 use std::borrow::Cow;
-use std::hash::Hash;
 use std::io::{self, Write};
 
-use foldhash::HashMap;
+use super::units::exact;
+use crate::profile::{MAX_FRAMES, Side};
+use crate::transform::Study;
 
-pub(crate) use callgrind::callgrind;
-pub(crate) use folded::folded;
-pub(crate) use pprof::pprof;
-pub(crate) use xhprof::xhprof;
+const ESTIMATED: &str =
+    "the stacks are estimated from caller-to-callee totals; self costs and the total are exact";
 
-use super::RenderError;
-use super::text::printable;
-use crate::profile::{Function, MAX_FRAMES, Side, file_name};
-
-/// A file, and what the user should know of it.
-pub(crate) struct Export {
-    pub write: Writer,
-    pub warnings: Vec<String>,
+/// A format that [`Study::export`] writes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// Folded stacks of the shown metric. A comparison has two columns, before and after.
+    Folded,
+    /// pprof's gzipped protobuf. It is the only one that keeps threads and labels.
+    Pprof,
+    /// For KCachegrind and `callgrind_annotate`.
+    Callgrind,
+    /// PHP-serialized, as XHProf's own viewer reads it.
+    Xhprof,
+    /// The same data as JSON.
+    XhprofJson,
 }
 
-type Writer = Box<dyn Fn(&mut dyn Write) -> io::Result<()>>;
+/// Why a study does not fit a format.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    #[error("only folded stacks can hold a comparison")]
+    Comparison,
+    #[error("spelt out, its stacks have more than the limit of {MAX_FRAMES} frames")]
+    TooManyFrames,
+    #[error("its {0} comes to more than pprof's limit of 9.2e18; the other formats can hold that")]
+    TooLarge(String),
+}
+
+/// A file that is ready to be written.
+pub struct Export {
+    write: Writer,
+    warnings: Vec<String>,
+}
+
+type Writer = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
 
 impl Export {
     fn holding(bytes: Vec<u8>, warnings: Vec<String>) -> Self {
         Self { write: Box::new(move |out| out.write_all(&bytes)), warnings }
     }
+
+    /// Writes the file. `out` needs no buffer.
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        (self.write)(&mut out)
+    }
+
+    /// What had to be estimated, rounded or left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl Study {
+    /// The filtered profile in another tool's format.
+    ///
+    /// ```
+    /// use calldot::{ExportFormat, Query, ReadOptions};
+    ///
+    /// let profile = ReadOptions::default().read("example", "main;render 3\nmain;parse 7\n".as_bytes())?;
+    /// let mut file = Vec::new();
+    /// profile.query(&Query::default())?.export(ExportFormat::Folded)?.write_to(&mut file)?;
+    /// assert_eq!(file, b"main;parse 7\nmain;render 3\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn export(&self, format: ExportFormat) -> Result<Export, ExportError> {
+        match format {
+            ExportFormat::Folded => folded::folded(self),
+            _ if self.is_comparison() => Err(ExportError::Comparison),
+            ExportFormat::Pprof => pprof::pprof(&self.with_all_metrics()),
+            ExportFormat::Callgrind => Ok(callgrind::callgrind(self.with_all_metrics().side())),
+            ExportFormat::Xhprof => Ok(xhprof::xhprof(self.with_all_metrics().side(), xhprof::serialized)),
+            ExportFormat::XhprofJson => Ok(xhprof::xhprof(self.with_all_metrics().side(), xhprof::json)),
+        }
+    }
 }
 
 /// The profile as a tree of stacks. Estimated ones are announced.
-fn tree<'a>(profile: &'a Side, warnings: &mut Vec<String>) -> Cow<'a, Side> {
-    if !profile.has_stacks {
-        warnings.push(
-            "the stacks are estimated from caller-to-callee totals; self costs and the total are exact"
-                .into(),
-        );
+fn tree<'a>(side: &'a Side, warnings: &mut Vec<String>) -> Cow<'a, Side> {
+    if !side.has_stacks {
+        warnings.push(ESTIMATED.into());
     }
-    profile.to_stacks()
+    side.to_stacks()
 }
 
-/// As [`tree`], for formats that spell out every stack.
-fn stacks<'a>(profile: &'a Side, warnings: &mut Vec<String>) -> Result<Cow<'a, Side>, RenderError> {
-    let stacks = tree(profile, warnings);
-    match stacks.frames() > MAX_FRAMES {
-        true => Err(RenderError::TooManyFrames),
-        false => Ok(stacks),
-    }
+/// For formats that spell out every stack.
+fn check_frames(frames: usize) -> Result<(), ExportError> {
+    if frames > MAX_FRAMES { Err(ExportError::TooManyFrames) } else { Ok(()) }
 }
 
-/// What a format knows of a function besides its name.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Knows {
-    Nothing,
-    FileAndModule,
-    LineToo,
-}
+/// A cost in decimal digits, with no exponent however large it is.
+struct Decimal(f64);
 
-/// A name for each function. Those that the format could not tell apart carry their place in it.
-fn distinct_names(profile: &Side, knows: Knows) -> Vec<String> {
-    fn key(function: &Function, knows: Knows) -> impl Hash + Eq {
-        let place = (knows >= Knows::FileAndModule).then_some((&function.file, &function.module));
-        (&function.name, place, function.line.filter(|_| knows == Knows::LineToo))
-    }
-    let mut uses: HashMap<_, u32> =
-        HashMap::with_capacity_and_hasher(profile.functions.len(), Default::default());
-    profile.functions.iter().for_each(|function| *uses.entry(key(function, knows)).or_default() += 1);
-    let name = |(function, has_namesakes): (&Function, bool)| match (function.name.as_str(), &function.module)
-    {
-        (name, None) if function.file.is_none() && function.column.is_none() => name.into(),
-        // As the stackcollapse scripts write it.
-        ("[unknown]", Some(module)) if knows == Knows::Nothing => {
-            format!("[{}]", file_name(module).trim_matches(['[', ']']))
+impl std::fmt::Display for Decimal {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let tidy = exact(self.0);
+        match tidy.as_i64() {
+            Some(whole) => whole.fmt(out),
+            None => tidy.as_f64().unwrap_or(self.0).fmt(out),
         }
-        (Function::ANONYMOUS, _) if knows != Knows::LineToo => function.name_with_place(),
-        _ if has_namesakes => function.name_with_place(),
-        (name, _) => name.into(),
-    };
-    let functions = profile.functions.iter().map(|function| (function, uses[&key(function, knows)] > 1));
-    functions.map(|function| printable(&name(function)).into()).collect()
+    }
+}
+
+/// Rounds a series of costs so that their sum stays, by carrying each rounding over to the next.
+#[derive(Clone, Default)]
+struct Rounder {
+    carried: f64,
+    has_rounded: bool,
+}
+
+impl Rounder {
+    fn whole(&mut self, cost: f64) -> f64 {
+        if cost.fract() == 0.0 {
+            return cost;
+        }
+        let due = cost + self.carried;
+        (self.carried, self.has_rounded) = (due - due.round(), true);
+        due.round()
+    }
 }

@@ -7,10 +7,10 @@ use indexmap::IndexSet;
 use prost::Message;
 use prost::encoding::encode_varint;
 
-use super::{Export, Knows, distinct_names, stacks};
+use super::names::{Knows, distinct_names};
+use super::{Export, ExportError, Rounder, check_frames, tree};
 use crate::pprof_schema as schema;
-use crate::profile::{FunctionId, Label, MAX_FRAMES, Side};
-use crate::render::RenderError;
+use crate::profile::{FunctionId, Label, Side};
 use crate::transform::Study;
 
 /// Each set of labels needs stacks of its own, and estimated ones are too many to repeat more often than this.
@@ -33,8 +33,14 @@ impl Strings {
     }
 }
 
-pub(crate) fn pprof(study: &Study) -> Result<Export, RenderError> {
+pub(super) fn pprof(study: &Study) -> Result<Export, ExportError> {
     let (side, mut warnings) = (study.side(), Vec::new());
+    // pprof adds its samples up in 64 bits too, so splitting a large one would not help.
+    for (metric, column) in side.metrics.iter().zip(&side.columns) {
+        if column.own.iter().map(|cost| cost.abs()).sum::<f64>() >= i64::MAX as f64 {
+            return Err(ExportError::TooLarge(metric.name.clone()));
+        }
+    }
     let mut parts: Vec<(Vec<Label>, Side)> = study.sides_by_labels().collect();
     if !side.has_stacks && parts.len() > MOST_ESTIMATED_PARTS {
         warnings.push(format!("without stacks, more than {MOST_ESTIMATED_PARTS} sets of labels cannot be kept, so they were left out"));
@@ -42,18 +48,17 @@ pub(crate) fn pprof(study: &Study) -> Result<Export, RenderError> {
     }
     let mut strings = Strings::default();
     strings.index("");
-    let mut samples = Samples { carried: vec![0.0; side.metrics.len()], ..Samples::default() };
+    let mut samples =
+        Samples { rounders: vec![Rounder::default(); side.metrics.len()], ..Samples::default() };
     let mut frames = 0;
     for (labels, part) in &parts {
-        let stacks = stacks(part, &mut warnings)?;
+        let stacks = tree(part, &mut warnings);
         frames += stacks.frames();
-        if frames > MAX_FRAMES {
-            return Err(RenderError::TooManyFrames);
-        }
+        check_frames(frames)?;
         samples.add(&stacks, labels.iter().map(|label| strings.label(label)).collect());
     }
     warnings.dedup();
-    if samples.are_rounded {
+    if samples.rounders.iter().any(|rounder| rounder.has_rounded) {
         warnings.push("pprof holds whole numbers, so fractional costs were rounded".into());
     }
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -65,9 +70,8 @@ pub(crate) fn pprof(study: &Study) -> Result<Export, RenderError> {
 #[derive(Default)]
 struct Samples {
     encoded: Vec<u8>,
-    /// By metric. Values are whole numbers, and carrying each rounding over to the next sample keeps the totals.
-    carried: Vec<f64>,
-    are_rounded: bool,
+    /// By metric.
+    rounders: Vec<Rounder>,
 }
 
 impl Samples {
@@ -85,11 +89,8 @@ impl Samples {
                 continue;
             }
             sample.value.clear();
-            for (column, carried) in stacks.columns.iter().zip(&mut self.carried) {
-                let due = column.own[leaf] + *carried;
-                *carried = due - due.round();
-                self.are_rounded |= due.fract() != 0.0;
-                sample.value.push(due.round() as i64);
+            for (column, rounder) in stacks.columns.iter().zip(&mut self.rounders) {
+                sample.value.push(rounder.whole(column.own[leaf]) as i64);
             }
             start.clear();
             start.push(schema::LOCATIONS_KEY);
@@ -109,24 +110,24 @@ fn number(function: FunctionId) -> u64 {
 }
 
 /// Everything but the samples.
-fn tables(profile: &Side, mut strings: Strings) -> schema::Profile {
-    let names = distinct_names(profile, Knows::LineToo);
+fn tables(side: &Side, mut strings: Strings) -> schema::Profile {
+    let names = distinct_names(side, Knows::LineToo, |_| None, |_| false);
     let mut intern = |text: &str| strings.index(text);
     let mut message =
-        schema::Profile { default_sample_type: intern(&profile.metric().name), ..Default::default() };
-    for metric in &profile.metrics {
+        schema::Profile { default_sample_type: intern(&side.metric().name), ..Default::default() };
+    for metric in &side.metrics {
         message
             .sample_type
             .push(schema::ValueType { kind: intern(&metric.name), unit: intern(metric.unit.name()) });
     }
 
-    let mut is_used = vec![false; profile.functions.len()];
-    for context in &profile.contexts {
+    let mut is_used = vec![false; side.functions.len()];
+    for context in &side.contexts {
         is_used[context.function] = true;
     }
     let mut modules: IndexSet<Option<&str>, RandomState> = IndexSet::default();
     for (id, function) in
-        FunctionId::all(is_used.len()).zip(profile.functions.iter()).filter(|&(id, _)| is_used[id])
+        FunctionId::all(is_used.len()).zip(side.functions.iter()).filter(|&(id, _)| is_used[id])
     {
         let (name, id) = (intern(&names[id]), number(id));
         let mapping_id = modules.insert_full(function.module.as_deref()).0 as u64 + 1;

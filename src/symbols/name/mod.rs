@@ -26,7 +26,7 @@ use std::borrow::Cow;
 pub(crate) use language::Language;
 pub(crate) use path::{Installed, Installer, installed, package_of_file};
 pub(crate) use quick::{last_word, php_vendor, script_in_symbol, split_plainly};
-pub(crate) use stable::{line_in, stable_name};
+pub(crate) use stable::{is_stamp, line_in, path_in, stable_name, without_build_marks};
 pub(crate) use text::{clip, is_unsafe, printable};
 
 /// A function's name, taken apart. It has no return type, generics, argument lists or hashes.

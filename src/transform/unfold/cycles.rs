@@ -13,50 +13,79 @@ enum State {
     Done,
 }
 
-/// Takes from `flow` whatever only goes round, which leaves every context's balance as it was.
-/// Returns the contexts in an order in which the rest runs forwards.
-pub(super) fn cancel(profile: &Side, flow: &mut [f64]) -> Vec<ContextId> {
-    let mut states = vec![State::Waiting; profile.contexts.len()];
-    // The first of each context's links that may still close a cycle. On the route, it is the one taken.
-    let mut cursors = vec![0; profile.contexts.len()];
-    let link_at = |context: ContextId, cursors: &[usize]| -> Option<LinkId> {
-        profile.topology().outgoing(context).get(cursors[context]).copied()
-    };
-    let (mut order, mut route, mut effort) = (Vec::new(), Vec::new(), EFFORT * profile.links.len());
-    let mut starts: Vec<ContextId> = profile.context_ids().rev().collect();
-    while let Some(start) = starts.pop() {
-        if states[start] == State::Waiting {
-            states[start] = State::OnRoute(0);
-            route.push(start);
+pub(super) struct Canceller<'a> {
+    side: &'a Side,
+    /// By context.
+    states: Vec<State>,
+    /// The first of each context's links that may still close a cycle. On the route, it is the one taken.
+    cursors: Vec<usize>,
+    effort: usize,
+}
+
+impl<'a> Canceller<'a> {
+    pub fn new(side: &'a Side) -> Self {
+        let contexts = side.contexts.len();
+        Self {
+            side,
+            states: vec![State::Done; contexts],
+            cursors: vec![0; contexts],
+            effort: EFFORT * side.links.len(),
         }
-        while let Some(&context) = route.last() {
-            let Some(link) = link_at(context, &cursors) else {
-                states[context] = State::Done;
-                order.extend(route.pop());
-                continue;
-            };
-            let callee = profile.links[link].to;
-            match states[callee] {
-                state if state == State::Done || flow[link] == 0.0 => cursors[context] += 1,
-                State::OnRoute(position) if route.len() - position > effort => flow[link] = 0.0,
-                State::OnRoute(position) => {
-                    effort -= route.len() - position;
-                    let cycle = || route[position..].iter().filter_map(|&step| link_at(step, &cursors));
-                    let least = cycle().map(|link| flow[link]).fold(f64::INFINITY, f64::min);
-                    cycle().for_each(|link| flow[link] -= least);
-                    let broken = position + cycle().take_while(|&link| flow[link] > 0.0).count();
-                    for step in route.drain(broken + 1..) {
-                        states[step] = State::Waiting;
-                        starts.push(step);
+    }
+
+    /// Takes from `flow` whatever only goes round among `members`, which leaves every context's balance as it was.
+    /// Returns them in an order in which the rest runs forwards.
+    pub fn cancel(&mut self, members: &[ContextId], flow: &mut [f64]) -> Vec<ContextId> {
+        for &member in members {
+            self.states[member] = State::Waiting;
+        }
+        let (mut order, mut route) = (Vec::new(), Vec::new());
+        let mut starts: Vec<ContextId> = members.iter().rev().copied().collect();
+        while let Some(start) = starts.pop() {
+            if self.states[start] == State::Waiting {
+                self.states[start] = State::OnRoute(0);
+                route.push(start);
+            }
+            while let Some(&context) = route.last() {
+                let Some(link) = self.link_at(context) else {
+                    self.states[context] = State::Done;
+                    order.extend(route.pop());
+                    continue;
+                };
+                let callee = self.side.links[link].to;
+                match self.states[callee] {
+                    state if state == State::Done || flow[link] == 0.0 => self.cursors[context] += 1,
+                    State::OnRoute(position) if route.len() - position > self.effort => flow[link] = 0.0,
+                    State::OnRoute(position) => {
+                        let broken = position + self.drain(&route[position..], flow);
+                        for step in route.drain(broken + 1..) {
+                            self.states[step] = State::Waiting;
+                            starts.push(step);
+                        }
                     }
-                }
-                _ => {
-                    states[callee] = State::OnRoute(route.len());
-                    route.push(callee);
+                    _ => {
+                        self.states[callee] = State::OnRoute(route.len());
+                        route.push(callee);
+                    }
                 }
             }
         }
+        order.reverse();
+        order
     }
-    order.reverse();
-    order
+
+    fn link_at(&self, context: ContextId) -> Option<LinkId> {
+        self.side.topology().outgoing(context).get(self.cursors[context]).copied()
+    }
+
+    /// Takes the lightest link's flow from every link of a cycle. Returns the position of the first that is empty.
+    fn drain(&mut self, cycle: &[ContextId], flow: &mut [f64]) -> usize {
+        self.effort -= cycle.len();
+        let links = || cycle.iter().filter_map(|&step| self.link_at(step));
+        let least = links().map(|link| flow[link]).fold(f64::INFINITY, f64::min);
+        for link in links() {
+            flow[link] -= least;
+        }
+        links().take_while(|&link| flow[link] > 0.0).count()
+    }
 }

@@ -91,7 +91,7 @@ impl<'a> Flame<'a> {
     }
 
     fn of(study: &'a Study, order: FlameOrder, frames: Vec<Frame>) -> Self {
-        let stacks = study.sides.iter().map(|side| study.shown_stacks(side, Deeper::Kept)).collect();
+        let stacks = study.shown_stacks(Deeper::Kept);
         Self { study, order, frames, estimated: study.lacks_stacks(), stacks }
     }
 

@@ -97,7 +97,8 @@ impl Parser {
             defined.entry(place.name).and_modify(|only| *only = None).or_insert(Some(place));
         }
         let split = |place: &Place| split_suffix(&self.names.names[place.name], self.header.is_valgrind);
-        let marks_recursion = self.functions.keys().any(|place| split(place).1 == Suffix::Deeper);
+        let marks_recursion = self.header.marks_recursion
+            || self.functions.keys().any(|place| split(place).1 == Suffix::Deeper);
         let mut contexts = Vec::with_capacity(self.functions.len());
         for (&place, costs) in &self.functions {
             let only = defined

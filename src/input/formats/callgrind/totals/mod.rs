@@ -101,7 +101,7 @@ impl Parser {
     fn parse(&mut self, lines: &mut Lines) -> Result<(), String> {
         while let Some(line) = lines.next() {
             if lines.may_be_cut()
-                && self.header.is_valgrind
+                && self.header.promises_totals
                 && !line.starts_with(b"totals:")
                 && !line.starts_with(b"summary:")
             {
@@ -130,9 +130,8 @@ impl Parser {
         Ok(())
     }
 
-    /// Valgrind always ends a file with its totals.
     fn lacks_its_end(&self) -> bool {
-        self.header.is_valgrind && !self.ended
+        self.header.promises_totals && !self.ended
     }
 
     // events: Ir Dr Dw
