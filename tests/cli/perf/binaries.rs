@@ -96,3 +96,33 @@ fn an_inlined_function_is_annotated() {
     );
     assert!(listing.contains("hash = (hash ^ value)"), "{listing}");
 }
+
+#[test]
+fn a_pprof_profile_without_symbols_is_named_by_its_binary() {
+    use prost::encoding::{bytes, uint64};
+    let message = |numbers: &[(u32, u64)]| {
+        let mut encoded = Vec::new();
+        for (tag, number) in numbers {
+            uint64::encode(*tag, number, &mut encoded);
+        }
+        encoded
+    };
+    let mut profile = Vec::new();
+    for (tag, field) in [
+        (1, message(&[(1, 1), (2, 1)])),
+        // One sample of 5, at an address in `mix`, in a mapping of the file's second page.
+        (2, message(&[(1, 1), (2, 5)])),
+        (3, message(&[(1, 1), (2, 0x7000), (4, 0x1000), (5, 2)])),
+        (4, message(&[(1, 1), (2, 1), (3, 0x7031)])),
+        (6, "".into()),
+        (6, "count".into()),
+        (6, "/no/such/shop".into()),
+    ] {
+        bytes::encode(tag, &field, &mut profile);
+    }
+    let scratch = Scratch::new();
+    let path = scratch.write("cpu.pb.gz", gzip(&profile));
+    assert!(assert_stacks(&[&path], [("0x1031", 5)]).contains("/no/such/shop: it was not found"));
+    scratch.write("shop", content("perf-data/shop"));
+    assert_eq!(assert_stacks(&[&path], [("price;mix", 5)]), "");
+}

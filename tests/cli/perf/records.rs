@@ -117,6 +117,23 @@ fn time_asleep_goes_to_the_stack_that_slept() {
 }
 
 #[test]
+fn a_sleep_ends_in_the_function_that_called_the_scheduler() {
+    const KERNEL: u64 = 0xffff_ffff_a000_0000;
+    let mut writer = running_search(&["offcpu-time"]);
+    for (start, name) in [(0, b"schedule\0\0\0\0\0\0\0\0"), (0x100, b"do_nanosleep\0\0\0\0")] {
+        writer.stamped(17, 0, 7, &[&words(&[KERNEL + start, 0x100])[..], name].concat());
+    }
+    writer.sample_with(
+        1,
+        7,
+        500,
+        &[KERNEL_MARKER, KERNEL + 8, KERNEL + 0x108, PROCESS_MARKER, LOADED_AT + MAIN],
+        &[],
+    );
+    check(&writer, &[], [("main;do_nanosleep", 500)]);
+}
+
+#[test]
 fn off_cpu_samples_and_cycles_make_wall_time() {
     let mut writer = running_search(&[]);
     // 500 samples a second.

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::events::Event;
 use super::frames::Frames;
 use super::history::History;
-use super::tally::{Amount, Key, Measure, Tally};
+use super::tally::{Amount, Key, Measure, Nodes, Tally};
 use crate::input::formats::perf::metrics::{add_with_samples, is_clock, metric_of, plain_name};
 use crate::input::formats::perf::naming::name_with_id;
 use crate::profile::{Builder, ContextId, Function, Metric, Unit};
@@ -105,6 +105,9 @@ pub(super) fn add_costs(
             builder.set_labels(labels);
         }
         let context = match key.stack {
+            Some(node) if key.measure == Measure::OffCpu => {
+                contexts[sleeper(node, &tally.nodes, frames) as usize]
+            }
             Some(node) => contexts[node as usize],
             None if key.measure == Measure::OnCpu => {
                 let frame = builder.frame(Function::pseudo(ON_CPU));
@@ -137,6 +140,16 @@ pub(super) fn add_costs(
         }
     }
     columns.wall_and_off_cpu.map_or(0, |(wall, _)| wall)
+}
+
+/// The node that called the scheduler. Otherwise all waiting would be one hot spot.
+fn sleeper(mut node: u32, nodes: &Nodes, frames: &Frames) -> u32 {
+    while let (Some(caller), location) = nodes[node as usize]
+        && frames.is_in_scheduler(location)
+    {
+        node = caller;
+    }
+    node
 }
 
 /// The context of each node.

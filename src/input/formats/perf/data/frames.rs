@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::history::KernelCode;
 use super::stacks::{Code, Location, Recording};
@@ -12,6 +12,16 @@ use crate::input::in_parallel;
 use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 use crate::symbols::elf::{Frame, SourceLine};
 use crate::symbols::{KERNEL, KernelSymbols, ModuleId, Position};
+
+/// The kernel's functions in which every sleep ends. They say nothing of why the thread left the CPU.
+const SCHEDULER: [&str; 6] = [
+    "schedule",
+    "__schedule",
+    "perf_trace_sched_switch",
+    "__traceiter_sched_switch",
+    "__perf_sw_event_sched",
+    "__bpf_trace_sched_switch",
+];
 
 /// A frame, and the site in it if that is wanted.
 #[derive(Clone, Copy)]
@@ -27,6 +37,7 @@ pub(super) struct Frames {
     by_location: Vec<Range<usize>>,
     /// By a function's place in memory, which the symbolizer shares among its addresses.
     interned: HashMap<(*const Function, bool), FrameId>,
+    scheduler: HashSet<FrameId>,
     pub lacks_kernel_names: bool,
 }
 
@@ -78,6 +89,10 @@ impl Frames {
     #[inline]
     pub fn at(&self, location: u32) -> &[Step] {
         &self.steps[self.by_location[location as usize].clone()]
+    }
+
+    pub fn is_in_scheduler(&self, location: u32) -> bool {
+        self.at(location).iter().all(|step| self.scheduler.contains(&step.frame))
     }
 
     fn add_named(&mut self, builder: &mut Builder, symbol: &str, module: &str) {
@@ -151,6 +166,9 @@ impl Frames {
                 Site { address: Some(Address { offset, ..address }), build_id, ..Site::default() },
             )
         });
+        if SCHEDULER.contains(&name) {
+            self.scheduler.insert(frame);
+        }
         self.steps.push(Step { frame, site, is_unknown: name == no_name });
     }
 }

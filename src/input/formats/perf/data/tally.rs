@@ -19,6 +19,8 @@ const AT_THE_END: u64 = u64::MAX << 32;
 
 /// A place in the tree of stacks. There is none for an empty stack.
 pub(super) type Node = Option<u32>;
+/// Each node's parent and the index of its location. Parents come first.
+pub(super) type Nodes = IndexSet<(Node, u32), RandomState>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Measure {
@@ -93,8 +95,7 @@ pub(super) struct Counts {
 #[derive(Default)]
 pub(super) struct Tally {
     pub locations: IndexSet<Location, RandomState>,
-    /// Each node's parent and the index of its location. Parents come first.
-    pub nodes: IndexSet<(Node, u32), RandomState>,
+    pub nodes: Nodes,
     pub totals: IndexMap<Key, Amount, RandomState>,
     /// Only if it is wanted: each sample's time, the index of its key, and its period.
     pub timeline: Option<Vec<(Range<u64>, u32, u64)>>,
