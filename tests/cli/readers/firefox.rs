@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{metrics, node, total};
 use crate::answers::check_folder;
-use crate::support::{Scratch, content, expected, figures, refuse, run, stderr};
+use crate::support::{Scratch, content, expected, figures, refuse, run, stderr, succeed};
 
 #[test]
 fn answers() {
@@ -93,6 +93,18 @@ fn old_gecko_profiles_quote_their_processes() {
     let child = json!({"meta": {}, "libs": "[]", "threads": [thread("paint")]}).to_string();
     let profile = json!({"meta": {"interval": 1}, "threads": [thread("load"), child]}).to_string();
     assert_eq!(figures("self", &["--metric", "samples"], profile), expected([("load", 2), ("paint", 2)]));
+}
+
+#[test]
+fn native_code_without_names_belongs_to_the_script_that_ran_it() {
+    let profile = json!({"meta": {"interval": 1, "stackwalk": 1}, "libs": [{"start": 0, "end": 256, "name": ""}], "threads": [{
+        "samples": {"schema": {"stack": 0}, "data": [[1], [3], [4], [4]]},
+        "stackTable": {"schema": {"frame": 0, "prefix": 1}, "data": [[0], [0, 0], [1, 1], [0, 2], [2, 3]]},
+        "frameTable": {"schema": {"location": 0}, "data": [[0], [1], [2]]},
+        "stringTable": ["0x10", "price (https://shop.example/a.js:1:2)", "0x7f00"],
+    }]});
+    let stacks = succeed(&["convert", "--metric", "samples"], profile.to_string());
+    assert_eq!(stacks, "[unknown] 1\n[unknown];price 3\n");
 }
 
 #[test]

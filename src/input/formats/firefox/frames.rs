@@ -2,6 +2,7 @@
 
 use super::document::{Library, Meta, Process, Thread};
 use super::location::{located_function, script};
+use super::names::Naming;
 use super::table::Table;
 use crate::input::json::Text;
 use crate::input::scan::{hexadecimal, symbol};
@@ -24,10 +25,13 @@ mod flag {
 pub(super) enum Frame<'a> {
     /// It adds nothing to its stack.
     Nothing,
+    /// Code in no library, such as that of a JIT compiler.
+    Unnamed,
     Named {
         function: Function,
         kind: FrameKind,
         line: Option<u32>,
+        naming: Naming,
     },
     /// Native code that has no name yet, by its distance from its library's base.
     Address {
@@ -113,7 +117,7 @@ impl<'a> Tables<'a> {
                     (Some(library), Some(named)) => {
                         return Some(Frame::Address { library, address: offset.unwrap_or(named), kind });
                     }
-                    (None, Some(_)) => Function::named(super::UNKNOWN),
+                    (None, Some(_)) => return Some(Frame::Unnamed),
                     (_, None) => self
                         .listed_function(functions, function, name)
                         .in_module(library.map_or("", Library::module)),
@@ -127,13 +131,15 @@ impl<'a> Tables<'a> {
                             .saturating_sub(is_caller.into());
                         return Some(Frame::Address { library, address, kind });
                     }
-                    None => Function::named(super::UNKNOWN),
+                    None => return Some(Frame::Unnamed),
                 }
             }
             (None, None) => located_function(name),
         };
         let line = cell(self.frames, "line", row, flag::HAS_LINE).and_then(Site::line_number);
-        Some(Frame::Named { function: self.with_origin(function, category), kind, line })
+        let naming =
+            if self.is_runtime() && function.module.is_none() { Naming::Label } else { Naming::Symbol };
+        Some(Frame::Named { function: self.with_origin(function, category), kind, line, naming })
     }
 
     /// Version 70 moved the library from a function's resource to the frame.

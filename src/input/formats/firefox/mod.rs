@@ -4,6 +4,7 @@
 mod document;
 mod frames;
 mod location;
+mod names;
 mod samples;
 mod sidecar;
 mod stacks;
