@@ -74,12 +74,12 @@ fn pair_strays(later: &[Function], earlier: &[Function], places: &mut [Option<Fu
 }
 
 impl Strays {
-    /// Namesakes can number thousands, so they are only compared within one file name, unless some have no place.
+    /// Namesakes can number thousands, so they are only compared within one file name, unless some have no file.
     fn by_file_name(self, later: &[Function], earlier: &[Function]) -> Vec<Self> {
         let mut all =
             self.earlier.iter().map(|&old| &earlier[old]).chain(self.later.iter().map(|&new| &later[new]));
         let mut groups = Vec::new();
-        if all.any(|function| function.file.is_none() && function.module.is_none()) {
+        if all.any(|function| function.file.is_none()) {
             groups.push(self);
         } else {
             let mut by_file: HashMap<Option<&str>, Self> = HashMap::default();

@@ -90,3 +90,11 @@ proptest! {
         prop_assert_eq!(stacks_and_warnings(&[&scratch.write("perf.txt", text)]).0, counts);
     }
 }
+
+#[test]
+fn a_function_of_the_text_is_that_of_the_recording_which_also_knows_its_file() {
+    let scratch = Scratch::new();
+    let text = scratch.write("perf.txt", sample(&["1031 price+0x31 (/srv/shop/shop)"]));
+    let graph = json(&["diff", &text, &data("perf-data/group.data"), "--metric", "samples"], "");
+    assert_eq!(items(&graph["nodes"]).iter().filter(|node| node["name"] == "price").count(), 1);
+}
