@@ -74,8 +74,9 @@ pub use profile::{
 pub use render::export::{Export, ExportError, ExportFormat};
 pub use render::{FlameOptions, FlamePicture, Palette, Picture, PictureOptions, RenderError, Scene};
 pub use transform::{Condition, Filters, GroupBy, PathKind, Query, QueryError, Study, TimePoint, TimeRange};
+pub use view::budget::{Budget, BudgetError, Spending};
 pub use view::callers::TooManyCallers;
-pub use view::diff::{Basis, Cause, Diff, Finding, Verdict};
+pub use view::diff::{Basis, Cause, Diff, Finding, Gate, Outcome, Precision, Reason, Suspect, Verdict};
 pub use view::flame::{Flame, FlameError, FlameOrder};
 pub use view::graph::{CallGraph, Edge, GraphOptions, Node};
 pub use view::hot_spots::{HotSpots, Spot};

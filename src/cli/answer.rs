@@ -29,14 +29,20 @@ pub(super) trait Ask {
     fn run(&self) -> Result<ExitCode, Error> {
         let format = self.format()?;
         let study = self.shared().study(self.profiles(), self.detail()?)?;
+        let over_budget = self.shared().budgets.failures(study)?;
         let Answer { content, failures } = self.answer(study, format)?;
         self.shared().output.write(format, content)?;
-        let status = ExitCode::from(u8::from(!failures.is_empty()));
-        for failure in failures {
-            fail(failure);
-        }
-        Ok(status)
+        Ok(conclude([failures, over_budget].concat()))
     }
+}
+
+/// Reports the limits that were passed, and gives the exit status.
+pub(super) fn conclude(failures: Vec<String>) -> ExitCode {
+    let status = ExitCode::from(u8::from(!failures.is_empty()));
+    for failure in failures {
+        fail(failure);
+    }
+    status
 }
 
 pub(super) struct Answer {

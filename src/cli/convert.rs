@@ -1,7 +1,10 @@
 //! `calldot convert`.
 
+use std::process::ExitCode;
+
 use clap::Args;
 
+use super::answer::conclude;
 use super::error::{Error, warn};
 use super::output::Format;
 use super::shared::{Profiles, Shared};
@@ -25,7 +28,7 @@ pub(super) struct ConvertCommand {
 }
 
 impl ConvertCommand {
-    pub fn run(self) -> Result<(), Error> {
+    pub fn run(self) -> Result<ExitCode, Error> {
         let output = &self.shared.output;
         let format = output.choose(&[
             Format::Folded,
@@ -48,7 +51,9 @@ impl ConvertCommand {
             Format::Xhprof if !output.is_named_json() => ExportFormat::Xhprof,
             _ => ExportFormat::XhprofJson,
         };
-        let export = self.shared.study(&self.profiles.paths, detail)?.export(kind).map_err(|error| {
+        let study = self.shared.study(&self.profiles.paths, detail)?;
+        let over_budget = self.shared.budgets.failures(study)?;
+        let export = study.export(kind).map_err(|error| {
             let advice = match error {
                 ExportError::Comparison => "; use -T folded",
                 ExportError::TooManyFrames => "; use -T callgrind, or keep less with --focus or --hide",
@@ -59,6 +64,7 @@ impl ConvertCommand {
         for warning in export.warnings() {
             warn(warning);
         }
-        output.stream(format, &|out| export.write_to(out))
+        output.stream(format, &|out| export.write_to(out))?;
+        Ok(conclude(over_budget))
     }
 }

@@ -11,6 +11,7 @@ use crate::render::text::{clip, printable};
 use crate::render::units::{amount, percent};
 use crate::transform::QueryError;
 use crate::view::annotate::AnnotateError;
+use crate::view::budget::BudgetError;
 use crate::view::flame::FlameError;
 
 const LONGEST_CHOICE: usize = 200;
@@ -22,6 +23,8 @@ pub(super) enum Error {
     #[error(transparent)]
     Query(#[from] QueryError),
     #[error(transparent)]
+    Budget(BudgetError),
+    #[error(transparent)]
     Flame(#[from] FlameError),
     #[error(transparent)]
     Render(#[from] RenderError),
@@ -29,6 +32,16 @@ pub(super) enum Error {
     Annotate(#[from] AnnotateError),
     #[error("{0}")]
     Other(String),
+}
+
+impl From<BudgetError> for Error {
+    fn from(error: BudgetError) -> Self {
+        match error {
+            // A name that picks no one function gets the same help as anywhere.
+            BudgetError::Query(error) => Self::Query(error),
+            error => Self::Budget(error),
+        }
+    }
 }
 
 fn say(word: &str, colour: AnsiColor, lines: impl IntoIterator<Item = String>) {
@@ -77,6 +90,7 @@ impl Error {
             Self::Query(QueryError::NothingToNormalize) => {
                 "use --normalize with `calldot diff`, or add --base"
             }
+            Self::Budget(BudgetError::OtherUnit { .. }) => "change the unit, or choose a --metric",
             Self::Query(QueryError::NoTimes) => "leave out --time",
             Self::Query(QueryError::OutsideTime { duration, .. }) => {
                 return Some(format!("its samples span {}", amount(*duration, Unit::Nanoseconds)));

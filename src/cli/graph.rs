@@ -8,15 +8,17 @@ use clap::Args;
 use super::answer::{Answer, Ask};
 use super::drawing::{Drawing, PICTURE_FORMATS};
 use super::error::{Error, warn};
+use super::gate::GrowthLimit;
 use super::line::{Typed, names_in};
 use super::output::{Format, Output};
-use super::question::{percent, share};
+use super::question::share;
 use super::shared::{Profiles, Shared};
 use crate::layout::Engine;
 use crate::profile::file_name;
-use crate::render::{Picture, PictureOptions, summary};
+use crate::render::{Picture, PictureOptions, verdict};
 use crate::transform::Study;
 use crate::view::Percent;
+use crate::view::diff::Gate;
 use crate::view::graph::{CallGraph, GraphOptions};
 use crate::view::report::HtmlReport;
 
@@ -74,9 +76,8 @@ struct Options {
     /// Draw this function too, however little it costs; repeatable
     #[arg(long, value_name = "FUNCTION", help_heading = "Filters")]
     show: Vec<String>,
-    /// Exit with 1 if the total, or the focus, grew by more than this and beyond noise
-    #[arg(long, value_name = "PERCENT", help_heading = "Output", value_parser = percent)]
-    fail_if_slower: Option<f64>,
+    #[command(flatten)]
+    limit: GrowthLimit,
     #[command(flatten)]
     drawing: Drawing,
     /// Do not shorten names
@@ -111,17 +112,17 @@ impl Ask for GraphCommand {
 
     fn answer(&self, study: &Study, format: Format) -> Result<Answer, Error> {
         let drawing = &self.options.drawing;
-        let graph = self.graph(study);
+        let limit = self.options.limit.under(study.query())?;
+        let gate = Gate { limit, budgets: self.shared().budgets.spending(study)? };
+        let graph = self.graph(study).with_gate(gate);
         let diff = |what: &str| {
             graph.diff().ok_or_else(|| {
                 Error::Other(format!("{what} needs a comparison: use `calldot diff`, or add --base"))
             })
         };
-        let limit = self
-            .options
-            .fail_if_slower
-            .map(|limit| diff("--fail-if-slower").map(|diff| (limit, diff)))
-            .transpose()?;
+        if limit.is_some() {
+            diff("--fail-if-slower")?;
+        }
 
         let content = match format {
             Format::Html => HtmlReport::new(&graph)
@@ -134,11 +135,7 @@ impl Ask for GraphCommand {
             _ => drawing.picture(&Picture::new(&graph, &self.wording()), format)?,
         };
         let mut answer = Answer::of(content);
-        if let Some((limit, diff)) = limit
-            && diff.is_slower_than(limit)
-        {
-            answer.failures.push(format!("{} is over the limit of +{limit}%", summary::total(study)));
-        }
+        answer.failures.extend(graph.diff().and_then(|diff| verdict::gate_failure(study, diff)));
         Ok(answer)
     }
 }

@@ -8,6 +8,7 @@ mod convert;
 mod drawing;
 mod error;
 mod flame;
+mod gate;
 mod graph;
 mod line;
 mod manual;
@@ -53,7 +54,7 @@ pub fn run() -> ExitCode {
         Command::Find(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Annotate(command) => command.run(),
-        Command::Convert(command) => command.run().map(done),
+        Command::Convert(command) => command.run(),
         Command::Completions(command) => command.run().map(done),
         Command::Man(command) => command.run().map(done),
         Command::Flame(command) => command.run(),

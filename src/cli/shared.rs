@@ -8,6 +8,7 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::error::{Error, warn};
+use super::gate::Budgets;
 use super::output::Output;
 use super::progress;
 use super::question::Question;
@@ -54,6 +55,8 @@ pub(super) struct Shared {
     pub reading: Reading,
     #[command(flatten)]
     pub question: Question,
+    #[command(flatten)]
+    pub budgets: Budgets,
 }
 
 impl Reading {
@@ -97,7 +100,9 @@ impl Shared {
     }
 
     /// Reads and filters the profiles, and prints their warnings.
-    pub fn study(&self, paths: &[PathBuf], detail: Detail) -> Result<&'static Study, Error> {
+    pub fn study(&self, paths: &[PathBuf], mut detail: Detail) -> Result<&'static Study, Error> {
+        // A budget may be in the unit of a metric that is not shown.
+        detail.all_metrics |= self.budgets.are_given();
         let (profile, base) = self.reading.load(paths, self.question.metric.clone(), detail)?;
         let inputs = std::iter::once(&profile).chain(&base).flat_map(|side| &side.about().files);
         let reads_stdin =

@@ -6,7 +6,7 @@ use serde_json::Number;
 
 use super::units::exact;
 use crate::profile::FunctionId;
-use crate::view::diff::{Basis, Finding, Verdict};
+use crate::view::diff::{Basis, Finding, Outcome, Verdict};
 use crate::view::graph::CallGraph;
 use crate::view::{self, EdgeFigures, Status};
 
@@ -35,6 +35,11 @@ struct Comparison {
     verdict: &'static str,
     regressions: Vec<usize>,
     improvements: Vec<usize>,
+    culprit: Option<usize>,
+    suspects: Vec<usize>,
+    detectable: Option<Number>,
+    interval: Option<[Number; 2]>,
+    gate: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -192,6 +197,14 @@ impl CallGraph<'_> {
                 verdict: diff.total_verdict.name(),
                 regressions: ids(&diff.regressions),
                 improvements: ids(&diff.improvements),
+                culprit: diff.culprit().and_then(|culprit| id(culprit.function)),
+                suspects: diff.suspects.iter().filter_map(|suspect| id(suspect.function)).collect(),
+                detectable: diff.precision.map(|precision| exact(precision.detectable)),
+                interval: diff
+                    .precision
+                    .and_then(|precision| precision.interval)
+                    .map(|ends| <[f64; 2]>::from(ends).map(exact)),
+                gate: diff.outcome().map(Outcome::name),
             }),
         })
     }

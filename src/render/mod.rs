@@ -18,7 +18,7 @@ pub(crate) mod summary;
 pub(crate) mod terminal;
 pub(crate) mod text;
 pub(crate) mod units;
-mod verdict;
+pub(crate) mod verdict;
 
 use crate::layout::LayoutError;
 pub use flame::{FlameOptions, FlamePicture, Palette};

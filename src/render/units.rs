@@ -62,28 +62,34 @@ pub(crate) fn count(value: f64) -> String {
     amount(value, Unit::Count)
 }
 
-/// `1.1 → 93.7 ms`, or one amount where nothing is compared.
+/// The step of a unit that suits both ends of a change. There is none if the lesser would be below 1 in it.
+fn shared_step(value: Compared<f64>, unit: Unit) -> Option<(f64, &'static str)> {
+    let shared = step(unit, value.larger());
+    value.iter().all(|&end| end == 0.0 || step(unit, end) == shared).then_some(shared)
+}
+
+/// `1.1 → 93.7 ms`, `2.58 ms → 1.02 s`, or one amount where nothing is compared.
 pub(crate) fn pair(value: Compared<f64>, unit: Unit) -> String {
     let Some(before) = value.before else { return amount(value.now, unit) };
-    let (step, suffix) = step(unit, value.larger());
-    let number = |part: f64| {
-        fixed(
-            part / step,
-            places(part / step).min(places(value.larger() / step) + 1).min(if part.abs() >= step {
-                places(value.larger() / step).max(1)
-            } else {
-                9
-            }),
-        )
+    let Some((step, suffix)) = shared_step(value, unit) else {
+        return format!("{} → {}", amount(before, unit), amount(value.now, unit));
+    };
+    let finest = places(value.larger() / step);
+    let number = |end: f64| {
+        let most = if end.abs() >= step { finest.max(1) } else { finest + 1 };
+        fixed(end / step, places(end / step).min(most))
     };
     format!("{} → {}{suffix}", number(before), number(value.now))
 }
 
-/// `1.1 → 93.7 ms (+92.6)`, or one amount where nothing is compared.
+/// `1.1 → 93.7 ms (+92.6)`, `2.58 ms → 1.02 s (+1.02 s)`, or one amount where nothing is compared.
 pub(crate) fn change(value: Compared<f64>, unit: Unit) -> String {
-    let (step, _) = step(unit, value.larger());
-    let growth = plus(fixed(value.change() / step, places(value.larger() / step)));
-    if value.before.is_some() { format!("{} ({growth})", pair(value, unit)) } else { pair(value, unit) }
+    let growth = match shared_step(value, unit) {
+        _ if value.before.is_none() => return pair(value, unit),
+        Some((step, _)) => plus(fixed(value.change() / step, places(value.larger() / step))),
+        None => signed(value.change(), unit),
+    };
+    format!("{} ({growth})", pair(value, unit))
 }
 
 /// `74%`, `3.2%`, `<0.1%`. Only the whole is `100%`.
@@ -106,10 +112,16 @@ pub(crate) fn with_share(value: f64, unit: Unit, whole: f64) -> String {
 pub(crate) fn growth(value: Compared<f64>) -> String {
     match value.before.unwrap_or(0.0) {
         0.0 if value.now != 0.0 => "new".into(),
-        before => match percent(value.change(), before.abs()) {
-            tiny if tiny.starts_with('<') || tiny == "0%" => "0%".into(),
-            share => plus(share),
-        },
+        0.0 => "0%".into(),
+        before => signed_percent(100.0 * value.change() / before.abs()),
+    }
+}
+
+/// `+35%`, for 35.
+pub(crate) fn signed_percent(share: f64) -> String {
+    match percent(share, 100.0) {
+        tiny if tiny.starts_with('<') || tiny == "0%" => "0%".into(),
+        share => plus(share),
     }
 }
 
@@ -142,9 +154,11 @@ mod tests {
     }
 
     #[test]
-    fn changes_share_one_unit() {
+    fn changes_share_a_unit_where_it_suits_both_ends() {
         let compared = |before, now| Compared { now, before: Some(before) };
         assert_eq!(change(compared(1.124e6, 93.74e6), Unit::Nanoseconds), "1.1 → 93.7 ms (+92.6)");
+        assert_eq!(change(compared(2.58e6, 1.02e9), Unit::Nanoseconds), "2.58 ms → 1.02 s (+1.02 s)");
+        assert_eq!(pair(compared(0.0, 1.02e9), Unit::Nanoseconds), "0 → 1.02 s");
         assert_eq!(change(compared(40.0, 0.0), Unit::Count), "40 → 0 (-40)");
         assert_eq!([growth(compared(200.0, 270.0)), growth(compared(0.0, 5.0))], ["+35%", "new"]);
     }

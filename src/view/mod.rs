@@ -3,6 +3,7 @@
 pub(crate) mod annotate;
 #[cfg(feature = "serve")]
 mod between;
+pub mod budget;
 pub mod callers;
 mod charges;
 mod compared;

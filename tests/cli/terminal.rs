@@ -101,7 +101,7 @@ fn every_report_compares() {
         [10, 40, 30, 300]
     );
     for (command, change) in
-        [("top", "+30"), ("path", "+30"), ("tree", "10 → 40 (+30)"), ("info", "35 → 100 (+65)")]
+        [("top", "+30"), ("path", "+50"), ("tree", "10 → 40 (+30)"), ("info", "35 → 100 (+65)")]
     {
         assert!(body(&[command, "--base", &base]).contains(change), "{command}");
     }

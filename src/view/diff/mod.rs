@@ -1,18 +1,37 @@
 //! What changed between two runs, whether it is real, and why.
+//!
+//! `runs` gives each run's costs, `drift` takes the machine's speed out of them, `spread` says how much they vary,
+//! and `verdicts` and `total` test the changes. `suspects` follows the real ones to where they start.
 
 mod cause;
-mod noise;
+mod drift;
+mod gate;
+mod runs;
+mod spread;
+mod statistics;
+mod suspects;
+mod total;
+mod trail;
+mod verdicts;
 
 pub use cause::Cause;
-pub use noise::Basis;
-use noise::{Noise, Quantity};
+pub use gate::{Gate, Outcome};
+pub use runs::Basis;
+use runs::Runs;
+use suspects::Inquiry;
+pub use suspects::{Reason, Suspect};
+pub use total::Precision;
+use trail::{Charges, Neighbours, largest};
+use verdicts::Verdicts;
 
-use super::{Compared, Costs};
+use super::{Compared, Costs, Percent};
 use crate::profile::FunctionId;
 use crate::transform::Study;
 
-/// The chance that any function of an unchanged program is said to have changed.
+/// The chance that any function of an unchanged program is said to have regressed.
 const FALSE_ALARM_RATE: f64 = 0.05;
+/// Changes from this share of the total count towards a limit, however little a higher threshold shows.
+const COUNTED_SHARE: f64 = 0.01;
 
 /// Whether a cost changed by more than noise.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
@@ -32,6 +51,11 @@ impl Verdict {
             Self::Same => "same",
         }
     }
+
+    /// The verdict on a change that is real.
+    fn of(change: f64) -> Self {
+        if change > 0.0 { Self::Grew } else { Self::Shrank }
+    }
 }
 
 /// A function whose self cost changed by more than noise.
@@ -44,92 +68,137 @@ pub struct Finding {
     pub starts_in: Option<FunctionId>,
 }
 
+impl Finding {
+    /// Who is charged with the change.
+    fn owner(&self) -> FunctionId {
+        self.starts_in.unwrap_or(self.function)
+    }
+}
+
 /// The verdicts of a comparison.
+#[derive(Clone)]
 pub struct Diff {
     pub basis: Basis,
     pub total: Compared<f64>,
     pub total_verdict: Verdict,
+    /// `None` if the runs do not say how they vary.
+    pub precision: Option<Precision>,
     /// Whether every function costs exactly what it did.
     pub is_identical: bool,
-    /// Largest first, and only those that reach the threshold.
+    /// Changes in self cost, largest first, and only those that reach the threshold.
     pub regressions: Vec<Finding>,
     pub improvements: Vec<Finding>,
+    /// Where real growth starts, as far as it reaches the threshold. The first is the culprit.
+    pub suspects: Vec<Suspect>,
+    /// The sum of the growth that is beyond noise, less what only moved from one function to another.
+    pub real_growth: f64,
+    /// The limits that it is held to. There are none until a caller sets them.
+    pub gate: Gate,
     /// Where the critical path leads.
     pub(crate) target: Option<FunctionId>,
-    /// The verdicts on each function's self and inclusive cost.
-    verdicts: Vec<(Verdict, Verdict)>,
+    total_is_firm: bool,
+    verdicts: Verdicts,
 }
 
 impl Diff {
     /// `None` if the study compares nothing. `threshold` is a share of the larger total.
     pub(crate) fn new(costs: &Costs, threshold: f64) -> Option<Self> {
-        let floor = threshold * costs.whole();
-        let noise = Noise::new(costs.study, floor)?;
-        let judge = |quantity: Quantity, allowance: f64| {
-            let value = costs.totals.map(|totals| quantity.of(totals));
-            match noise.chance(quantity, value) <= allowance {
-                true if value.change() > 0.0 => Verdict::Grew,
-                true => Verdict::Shrank,
-                false => Verdict::Same,
-            }
-        };
-        // Half of the allowance is shared evenly, and half by cost, since heavy functions matter most.
-        let judge_all = |quantity: fn(FunctionId) -> Quantity| {
-            let weight = |id| costs.totals.iter().map(|totals| quantity(id).of(totals).abs()).sum::<f64>();
-            let tested: Vec<FunctionId> = costs.functions().filter(|&id| weight(id) > 0.0).collect();
-            let whole: f64 = tested.iter().map(|&id| weight(id)).sum();
-            let mut verdicts = vec![Verdict::Same; costs.totals.now.costs.len()];
-            for &id in &tested {
-                verdicts[id] = judge(
-                    quantity(id),
-                    FALSE_ALARM_RATE * (weight(id) / whole + 1.0 / tested.len() as f64) / 2.0,
-                );
-            }
-            verdicts
-        };
-        let verdicts: Vec<(Verdict, Verdict)> =
-            judge_all(Quantity::Own).into_iter().zip(judge_all(Quantity::Inclusive)).collect();
+        let mut runs = Runs::new(costs)?;
+        let verdicts = Verdicts::new(costs, &mut runs);
+        let (mut findings, mut suspects, moved) =
+            explain(costs, &verdicts, Percent::of_share(threshold.min(COUNTED_SHARE)).floor(costs.whole()));
+        let real_growth = (suspects.iter().map(|suspect| suspect.growth).sum::<f64>() - moved).max(0.0);
+        let changed = costs.functions().filter(|&id| verdicts.own[id] != Verdict::Same);
+        let explained: f64 = changed.map(|id| verdicts.excess(costs.of(id).own())).sum();
+        let explained = if costs.total().change() > 0.0 { explained.max(real_growth) } else { explained };
+        let total = total::judge(&runs, costs.total(), explained);
 
-        let size = |id: FunctionId| costs.of(id).own().size();
-        let mut changed: Vec<FunctionId> =
-            costs.functions().filter(|&id| size(id) >= floor && size(id) > 0.0).collect();
-        changed.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
-        let real: Vec<FunctionId> =
-            changed.iter().copied().filter(|&id| verdicts[id].0 != Verdict::Same).collect();
-        let (regressions, improvements): (Vec<Finding>, _) =
-            cause::explain(costs, &real, floor).into_iter().partition(|finding| finding.own.change() > 0.0);
+        let floor = Percent::of_share(threshold).floor(costs.whole());
+        findings.retain(|finding| finding.own.size() >= floor);
+        suspects.retain(|suspect| suspect.growth >= floor);
+        let size = |id: &FunctionId| costs.of(*id).own().size();
+        let target = suspects.first().map(|culprit| culprit.function);
+        let target = target.or(findings.first().map(|finding| finding.function));
+        let target = target.or_else(|| largest(costs.functions().filter(|id| size(id) >= floor), size));
+        let (regressions, improvements) =
+            findings.into_iter().partition(|finding| finding.own.change() > 0.0);
         Some(Self {
-            basis: noise.basis(),
+            basis: runs.basis(),
             total: costs.total(),
-            total_verdict: judge(Quantity::Total, FALSE_ALARM_RATE),
-            target: regressions
-                .first()
-                .map(|finding| finding.function)
-                .or(real.first().or(changed.first()).copied()),
-            is_identical: costs
-                .functions()
-                .all(|id| size(id).max(costs.of(id).inclusive().size()) <= 1e-12 * costs.whole()),
+            total_verdict: total.verdict,
+            total_is_firm: total.is_firm,
+            precision: total.precision,
+            is_identical: costs.functions().all(|id| costs.size(id) <= 1e-12 * costs.whole()),
             regressions,
             improvements,
+            suspects,
+            real_growth,
+            gate: Gate::default(),
+            target,
             verdicts,
         })
     }
 
+    /// The one function to open first: where the largest real growth starts.
+    pub fn culprit(&self) -> Option<&Suspect> {
+        self.suspects.first()
+    }
+
     /// The verdict on a function's self cost.
     pub fn own_verdict(&self, function: FunctionId) -> Verdict {
-        self.verdicts[function].0
+        self.verdicts.own[function]
     }
 
     /// The verdict on a function's inclusive cost.
     pub fn inclusive_verdict(&self, function: FunctionId) -> Verdict {
-        self.verdicts[function].1
+        self.verdicts.inclusive[function]
     }
 
-    /// Whether the total grew by more than `percent`, and beyond noise.
-    pub fn is_slower_than(&self, percent: f64) -> bool {
-        self.total_verdict == Verdict::Grew
-            && 100.0 * self.total.change() > percent * self.total.before.unwrap_or(0.0).abs()
+    /// The factor by which all functions grew alike, as they do on a slower machine. None is blamed for it.
+    pub fn drift(&self) -> f64 {
+        self.verdicts.drift
     }
+}
+
+/// The real changes in self cost from `floor` up, their suspects, and how much of the growth only moved.
+fn explain(costs: &Costs, verdicts: &Verdicts, floor: f64) -> (Vec<Finding>, Vec<Suspect>, f64) {
+    let is_real = |verdict: Verdict, cost: Compared<f64>| {
+        verdict != Verdict::Same && verdicts.excess(cost).abs() >= floor
+    };
+    let mut changed: Vec<FunctionId> =
+        costs.functions().filter(|&id| is_real(verdicts.own[id], costs.of(id).own())).collect();
+    if changed.is_empty()
+        && !costs.functions().any(|id| is_real(verdicts.inclusive[id], costs.of(id).inclusive()))
+    {
+        return Default::default();
+    }
+    changed.sort_by(|&a, &b| costs.of(b).own().size().total_cmp(&costs.of(a).own().size()));
+
+    let has_own_code = costs.functions().any(|id| !costs.study.is_library(id));
+    let is_own: Vec<bool> = FunctionId::all(costs.study.function_count())
+        .map(|id| !has_own_code || !costs.study.is_library(id))
+        .collect();
+    let matters = |id: FunctionId| costs.size(id) >= floor / 4.0;
+    let neighbours = Neighbours::new(costs.edges(|_| true, |_, callee| matters(callee)));
+    let charges = Charges::new(costs, &is_own, &changed);
+    let finding = |&function: &FunctionId| {
+        let cost = costs.of(function);
+        let owner = charges.owner(function, cost.own().change().signum());
+        let cause = Cause::of(cost, |cost| cost.own, neighbours.callers(function));
+        Finding { function, own: cost.own(), cause, starts_in: (owner != function).then_some(owner) }
+    };
+    let findings: Vec<Finding> = changed.iter().map(finding).collect();
+    let inquiry = Inquiry {
+        costs,
+        verdicts,
+        is_own: &is_own,
+        neighbours: &neighbours,
+        charges: &charges,
+        findings: &findings,
+        floor,
+    };
+    let (suspects, moved) = inquiry.suspects();
+    (findings, suspects, moved)
 }
 
 impl Study {

@@ -1,0 +1,140 @@
+//! Limits on what a function may cost, which need no earlier run.
+
+use std::str::FromStr;
+
+use crate::profile::{Totals, Unit};
+use crate::transform::{Query, QueryError, Study};
+
+/// What rounding may add to a cost that is exactly at its budget.
+const ROUNDING: f64 = 1e-9;
+
+/// The most that a function's total, or its calls, may come to, as in `render=200ms` or `execute_sql=10calls`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Budget {
+    function: String,
+    amount: f64,
+    measure: Measure,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Measure {
+    Cost(Unit),
+    Calls,
+    /// In percent of the total.
+    Share,
+}
+
+/// Why a budget cannot be read or checked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BudgetError {
+    #[error("expected FUNCTION=AMOUNT, such as render=200ms, load=50MiB, execute_sql=10calls or parse=25%")]
+    Syntax,
+    #[error("the budget for `{function}` is in {unit}, but the profile measures {metric}")]
+    OtherUnit { function: String, unit: &'static str, metric: String },
+    #[error("the budget for `{0}` is in calls, but the profile does not count its calls")]
+    NoCalls(String),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+}
+
+/// A function's cost beside its budget.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spending {
+    pub name: String,
+    pub spent: f64,
+    pub allowed: f64,
+    /// `None` for calls.
+    pub unit: Option<Unit>,
+}
+
+impl Spending {
+    pub fn is_over(&self) -> bool {
+        self.spent > self.allowed * (1.0 + ROUNDING)
+    }
+}
+
+impl FromStr for Budget {
+    type Err = BudgetError;
+
+    fn from_str(text: &str) -> Result<Self, BudgetError> {
+        // A name may hold the sign too, as `operator=` does.
+        let (function, amount) = text.rsplit_once('=').ok_or(BudgetError::Syntax)?;
+        let (function, amount) = (function.trim(), amount.trim());
+        let (number, word) =
+            amount.split_at(amount.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(amount.len()));
+        let (time, bytes) = (Measure::Cost(Unit::Nanoseconds), Measure::Cost(Unit::Bytes));
+        let (measure, scale) = match &*word.trim().to_lowercase() {
+            "ns" => (time, 1.0),
+            "us" | "µs" => (time, 1e3),
+            "ms" => (time, 1e6),
+            "s" => (time, 1e9),
+            "min" => (time, 60e9),
+            "b" => (bytes, 1.0),
+            "kb" => (bytes, 1e3),
+            "mb" => (bytes, 1e6),
+            "gb" => (bytes, 1e9),
+            "kib" => (bytes, 1024.0),
+            "mib" => (bytes, 1024f64.powi(2)),
+            "gib" => (bytes, 1024f64.powi(3)),
+            "" | "samples" => (Measure::Cost(Unit::Count), 1.0),
+            "call" | "calls" => (Measure::Calls, 1.0),
+            "%" => (Measure::Share, 1.0),
+            _ => return Err(BudgetError::Syntax),
+        };
+        match number.parse::<f64>() {
+            Ok(number) if !function.is_empty() => {
+                Ok(Self { function: function.into(), amount: number * scale, measure })
+            }
+            _ => Err(BudgetError::Syntax),
+        }
+    }
+}
+
+impl Study {
+    /// What the function of `budget` cost: in a comparison, in the mean later run. A budget in time or bytes applies to
+    /// the metric that is shown or, if the query names none and that has another unit, to the first with its own.
+    pub fn spending(&self, budget: &Budget) -> Result<Spending, BudgetError> {
+        let Budget { function, amount, measure } = budget;
+        let shown = self.metric();
+        if let Measure::Cost(unit) = *measure
+            && unit != shown.unit
+        {
+            // A bare number is more likely a time without its unit than a count of samples.
+            let may_choose = self.query().metric.is_none() && unit != Unit::Count;
+            let Some(metric) =
+                self.profile().metrics().iter().find(|metric| may_choose && metric.unit == unit)
+            else {
+                let unit = if unit == Unit::Count { "no unit" } else { unit.name() };
+                return Err(BudgetError::OtherUnit {
+                    function: function.clone(),
+                    unit,
+                    metric: shown.to_string(),
+                });
+            };
+            let query = Query { metric: Some(metric.name.clone()), ..self.query().clone() };
+            return Study::new(self.profile(), self.base(), query)?.spending(budget);
+        }
+
+        let unit = (*measure != Measure::Calls).then_some(shown.unit);
+        if unit.is_none() && self.side().calls.is_none() {
+            return Err(BudgetError::NoCalls(function.clone()));
+        }
+        let id = match self.find_function(function) {
+            // Otherwise a name that is missing is refused, since it may be misspelt.
+            Err(QueryError::NoMatch { .. }) if *amount == 0.0 => {
+                return Ok(Spending { name: function.clone(), spent: 0.0, allowed: 0.0, unit });
+            }
+            found => found?,
+        };
+        let totals = Totals::solving(self.side(), self.side().shown, |other, _| other == id);
+        let cost = totals.costs[id];
+        let (spent, allowed) = match measure {
+            Measure::Cost(_) => (cost.inclusive, *amount),
+            Measure::Share => (cost.inclusive, amount / 100.0 * totals.whole),
+            Measure::Calls if !cost.present => (0.0, *amount),
+            Measure::Calls => (cost.calls.ok_or_else(|| BudgetError::NoCalls(function.clone()))?, *amount),
+        };
+        Ok(Spending { name: self.function(id).name.clone(), spent, allowed, unit })
+    }
+}
