@@ -28,7 +28,7 @@ Examples:
   calldot top cpu.pb.gz                     the heaviest functions
 
 A FUNCTION or PATTERN is an exact name if a function has it, else a substring in any letter case, or
-with the prefix re: a regular expression. Exit status: 0 done, 1 --fail-if-slower, 2 error.";
+with the prefix re: a regular expression. Exit status: 0 done, 1 over a limit or budget, 2 error.";
 
 #[derive(Subcommand)]
 pub(super) enum Command {

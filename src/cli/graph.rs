@@ -174,6 +174,7 @@ impl GraphCommand {
             "depth",
             "show",
             "fail-if-slower",
+            "budget",
         ]) {
             line.remove(name);
         }

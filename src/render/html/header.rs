@@ -56,8 +56,8 @@ pub(super) fn path_caption(report: &HtmlReport) -> String {
         Some(_) if report.graph.path.steps.is_empty() => {
             return "No function changed by the threshold.".into();
         }
-        Some(diff) if diff.regressions.is_empty() => "The heaviest route to the largest change",
-        Some(_) => "The heaviest route to the largest regression",
+        Some(diff) if diff.culprit().is_none() => "The heaviest route to the largest change",
+        Some(_) => "The heaviest route to the culprit",
         None if report.graph.path.goal.is_none() => {
             "From the heaviest root, the heaviest call at each step, as far as the threshold"
         }

@@ -4,12 +4,12 @@ use petgraph::graph::NodeIndex;
 
 use super::palette::*;
 use super::{Arrow, NodeBox, SMALL_TEXT};
-use crate::profile::Unit;
+use crate::profile::{FunctionId, Unit};
 use crate::render::names::ShortName;
 use crate::render::scene::{Colour, Stroke, Text};
 use crate::render::text::{counted, printable};
 use crate::render::units::{about, amount, change, pair, percent, with_share};
-use crate::view::diff::Verdict;
+use crate::view::diff::{Suspect, Verdict};
 use crate::view::graph::{CallGraph, Node};
 use crate::view::{Figure, Status};
 
@@ -51,11 +51,20 @@ pub(super) fn boxes(graph: &CallGraph, names: &[ShortName], arrows: &[Arrow]) ->
         .collect()
 }
 
-/// The cost that sizes and colours a box. The own hot spot keeps all of its libraries', or the box to look at would be pale.
+/// The cost that sizes and colours a box. The own hot spot and a suspect keep all of their libraries',
+/// or the box to look at would be pale.
 fn heated_cost(graph: &CallGraph, node: NodeIndex) -> Figure {
     let Node { function, charged, .. } = graph.graph[node];
+    if let Some(suspect) = suspect(graph, function) {
+        return Figure { now: suspect.change(), before: Some(0.0), verdict: Some(Verdict::Grew), ..charged };
+    }
     let own_hot_spot = graph.hot_spots().own.filter(|own| own.function == function && graph.diff().is_none());
     own_hot_spot.map_or(charged, |own| own.cost)
+}
+
+/// In a comparison, the real growth that starts in `function`.
+fn suspect<'a>(graph: &'a CallGraph, function: FunctionId) -> Option<&'a Suspect> {
+    graph.diff()?.suspects.iter().find(|suspect| suspect.function == function)
 }
 
 struct Look<'a> {
@@ -77,7 +86,7 @@ impl Look<'_> {
         if self.graph.study.focus.contains(&node.function) {
             outline = Stroke::solid(FOCUS, 3.5);
         } else if self.is_answer() {
-            outline = Stroke::solid(HEAT_OUTLINE[2], 3.5);
+            outline = Stroke::solid(if is_comparison { SLOWER } else { HEAT_OUTLINE[2] }, 3.5);
         } else if on_spine && !is_comparison {
             outline = Stroke::solid(SPINE, if self.is_backdrop() { 1.2 } else { 2.0 });
         }
@@ -86,8 +95,11 @@ impl Look<'_> {
 
     /// Whether it is the function that the program's author should open.
     fn is_answer(&self) -> bool {
-        self.graph.diff().is_none()
-            && self.graph.hot_spots().is_own_hot_spot(self.graph.graph[self.node].function)
+        let function = self.graph.graph[self.node].function;
+        match self.graph.diff() {
+            Some(diff) => diff.culprit().is_some_and(|culprit| culprit.function == function),
+            None => self.graph.hot_spots().is_own_hot_spot(function),
+        }
     }
 
     /// Whether it is library code in a picture that has the program's own.
@@ -109,15 +121,16 @@ impl Look<'_> {
     fn badges(&self) -> Vec<Text> {
         let (node, spots) = (&self.graph.graph[self.node], self.graph.hot_spots());
         let is_hot_spot = self.graph.diff().is_none() && spots.is_hot_spot(node.function);
-        let mut regressions = self.graph.diff().into_iter().flat_map(|diff| &diff.regressions);
+        let is_suspect = suspect(self.graph, node.function).is_some();
         let badges = [
             (self.graph.study.focus.contains(&node.function), "FOCUS", FOCUS),
-            (self.is_answer() && !is_hot_spot, "OWN HOT SPOT", HEAT_OUTLINE[2]),
+            (self.is_answer() && !is_hot_spot && !is_suspect, "OWN HOT SPOT", HEAT_OUTLINE[2]),
             (is_hot_spot && !self.is_backdrop(), "HOT SPOT", HEAT_OUTLINE[2]),
             (is_hot_spot && self.is_backdrop(), "hot spot", LIBRARY_OUTLINE[1]),
             (node.figures.status == Status::New, "NEW", SLOWER),
             (node.figures.status == Status::Gone, "GONE", FASTER),
-            (regressions.any(|finding| finding.starts_in == Some(node.function)), "STARTS HERE", SLOWER),
+            (is_suspect && self.is_answer(), "CULPRIT", SLOWER),
+            (is_suspect && !self.is_answer(), "STARTS HERE", SLOWER),
             (node.is_idle, "idle", QUIET_BADGE),
             (node.figures.recursive && !self.is_backdrop(), "recursive", QUIET_BADGE),
         ];
@@ -225,7 +238,7 @@ impl Look<'_> {
         let own = if self.heat < 0.03 {
             Verdict::Same
         } else {
-            self.graph.graph[self.node].charged.verdict.unwrap_or_default()
+            heated_cost(self.graph, self.node).verdict.unwrap_or_default()
         };
         match (own, figures.inclusive.verdict.unwrap_or_default()) {
             (Verdict::Grew, _) => {

@@ -42,7 +42,8 @@ impl Headline {
         if is_open {
             remarks.push(advice(diff));
         }
-        let total = if is_scaled { "The totals are scaled to be equal.".into() } else { total(diff, unit, is_open) };
+        let total =
+            if is_scaled { "The totals are scaled to be equal.".into() } else { total(diff, unit, is_open) };
         Self { gate: gate(diff), culprit, total, remarks }
     }
 

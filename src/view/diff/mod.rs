@@ -144,6 +144,20 @@ impl Diff {
         self.suspects.first()
     }
 
+    /// The functions that its words name, each once.
+    pub(crate) fn named_functions(&self) -> Vec<FunctionId> {
+        let findings = self.regressions.iter().chain(&self.improvements);
+        let mut named: Vec<FunctionId> =
+            findings.flat_map(|finding| [finding.function, finding.owner()]).collect();
+        for suspect in &self.suspects {
+            let telling = suspect.telling_calls.map(|(function, _)| function);
+            named.extend([Some(suspect.function), suspect.reason.callee(), telling].into_iter().flatten());
+        }
+        named.sort_unstable();
+        named.dedup();
+        named
+    }
+
     /// The verdict on a function's self cost.
     pub fn own_verdict(&self, function: FunctionId) -> Verdict {
         self.verdicts.own[function]

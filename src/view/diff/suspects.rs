@@ -53,6 +53,16 @@ impl Suspect {
 }
 
 impl Reason {
+    /// The function in whose calls the growth lies, if it is not the suspect's own.
+    pub fn callee(&self) -> Option<FunctionId> {
+        match *self {
+            Self::Itself { .. } => None,
+            Self::NewCalls { callee, .. }
+            | Self::MoreCalls { callee, .. }
+            | Self::CostlierCalls { callee, .. } => Some(callee),
+        }
+    }
+
     fn of_calls(callee: FunctionId, edge: &Compared<Edge>) -> Self {
         let (cost, calls) = (edge.weight(), calls(edge));
         if cost.before == Some(0.0) && calls.before == Some(0.0) {

@@ -5,8 +5,8 @@ use super::statistics::Variance;
 use super::{FALSE_ALARM_RATE, Verdict};
 use crate::view::Compared;
 
-/// On a busy machine, about one pair of equal runs in twenty differs by this factor in one direction.
-const MACHINE_SWING: f64 = 1.75;
+/// On a busy machine, a few pairs of equal runs in a hundred differ by this factor. A doubling must still count.
+const MACHINE_SWING: f64 = 1.9;
 /// The standard errors that hold 95% of a normal variable.
 const NORMAL_MARGIN: f64 = 1.96;
 /// The functions use most of the allowance for false alarms, so a total that none of them explains has only this,

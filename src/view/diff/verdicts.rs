@@ -78,12 +78,14 @@ impl Verdicts {
         let weights = weights(costs, &quantities);
         let chances: Vec<[f64; 2]> =
             quantities.iter().map(|&quantity| chances(runs, machine, quantity)).collect();
+        // One traced run a side has no second test to catch what the scatter lets through.
+        let caution = if runs.basis() == Basis::Unknown { 0.5 } else { 1.0 };
         let directions =
             [(Verdict::Grew, FALSE_ALARM_RATE - FALSE_CALLS_RATE), (Verdict::Shrank, FALSE_PRAISE_RATE)];
         for (direction, (verdict, allowance)) in directions.into_iter().enumerate() {
             let test = |(chances, &weight): (&[f64; 2], &f64)| Test { chance: chances[direction], weight };
             let tests: Vec<Test> = chances.iter().zip(&weights).map(test).collect();
-            for index in holm(&tests, allowance) {
+            for index in holm(&tests, caution * allowance) {
                 self.set(costs, quantities[index], verdict);
             }
         }

@@ -82,9 +82,8 @@ pub(super) fn needed(results: &Results, path: &CriticalPath) -> Vec<Option<Tier>
     for step in steps {
         raise(Some(step.function), Tier::Filler);
     }
-    for finding in diff.regressions.iter().chain(&diff.improvements) {
-        raise(Some(finding.function), Tier::Finding);
-        raise(finding.starts_in, Tier::Finding);
+    for function in diff.named_functions() {
+        raise(Some(function), Tier::Finding);
     }
     tiers
 }

@@ -49,8 +49,7 @@ impl GraphOptions {
 
     /// A comparison with few findings gets a smaller picture, since the rest would be noise.
     fn limit(&self, diff: Option<&Diff>) -> Option<Limit> {
-        let findings =
-            diff.map_or(DEFAULT_MAX_NODES, |diff| diff.regressions.len() + diff.improvements.len());
+        let findings = diff.map_or(DEFAULT_MAX_NODES, |diff| diff.named_functions().len());
         match (self.max_nodes, self.threshold) {
             (Some(0), _) | (None, Some(_)) => None,
             (Some(limit), _) => Some(Limit::Exactly(limit)),
