@@ -10,7 +10,6 @@ use crate::render::text::{clip, counted, printable};
 use crate::render::units::{count, percent};
 use crate::render::{spots, summary, verdict};
 use crate::transform::Study;
-use crate::view::diff::Basis;
 use crate::view::graph::{CallGraph, Node};
 
 pub(super) fn header(
@@ -105,13 +104,12 @@ fn legend(graph: &CallGraph, arrows: &[Arrow]) -> Vec<(Swatch, String)> {
             );
             legend
         }
-        Some(diff) => {
+        Some(_) => {
             let [more, less] = verdict::directions(graph.study.metric().unit);
-            let same = if diff.basis == Basis::Unknown { "unchanged" } else { "within noise" };
             vec![
                 (fills(&SLOWER_FILL, &[0.3, 1.0]), more.into()),
                 (fills(&FASTER_FILL, &[0.3, 0.8]), less.into()),
-                (Swatch::Fills(vec![UNCHANGED_FILL]), same.into()),
+                (Swatch::Fills(vec![UNCHANGED_FILL]), "within noise".into()),
             ]
         }
     };

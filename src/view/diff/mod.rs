@@ -104,7 +104,7 @@ impl Diff {
     /// `None` if the study compares nothing. `threshold` is a share of the larger total.
     pub(crate) fn new(costs: &Costs, threshold: f64) -> Option<Self> {
         let mut runs = Runs::new(costs)?;
-        let verdicts = Verdicts::new(costs, &mut runs);
+        let mut verdicts = Verdicts::new(costs, &mut runs);
         let (mut findings, mut suspects, moved) =
             explain(costs, &verdicts, Percent::of_share(threshold.min(COUNTED_SHARE)).floor(costs.whole()));
         let real_growth = (suspects.iter().map(|suspect| suspect.growth).sum::<f64>() - moved).max(0.0);
@@ -112,6 +112,9 @@ impl Diff {
         let explained: f64 = changed.map(|id| verdicts.excess(costs.of(id).own())).sum();
         let explained = if costs.total().change() > 0.0 { explained.max(real_growth) } else { explained };
         let total = total::judge(&runs, costs.total(), explained);
+        if total.is_firm {
+            verdicts.share(costs, total.verdict);
+        }
 
         let floor = Percent::of_share(threshold).floor(costs.whole());
         findings.retain(|finding| finding.own.size() >= floor);

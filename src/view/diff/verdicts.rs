@@ -21,8 +21,10 @@ const HEAVY_POWER: i32 = 4;
 const LIBRARY_WEIGHT: f64 = 0.25;
 /// Code layout and caches move a function's time by about this part, the same way in every run of one build.
 const BUILD_EFFECT: f64 = 0.02;
-/// More calls account for a cost's growth if they would explain it to within this factor.
+/// More calls account for a cost's growth if they would explain it to within this factor, or if both at least doubled.
 const CALLS_TOLERANCE: f64 = 3.0;
+/// A function with this much of the change in the total, beyond the drift, has most of it.
+const MOST_OF_TOTAL: f64 = 2.0 / 3.0;
 
 /// The verdicts on every function.
 #[derive(Clone)]
@@ -56,6 +58,15 @@ impl Verdicts {
     pub fn excess(&self, cost: Compared<f64>) -> f64 {
         let (change, unexplained) = (cost.change(), cost.now - self.drift * cost.before.unwrap_or(0.0));
         unexplained.max(change.min(0.0)).min(change.max(0.0))
+    }
+
+    /// Once the total has really changed, so has every function's total that holds most of that change.
+    pub fn share(&mut self, costs: &Costs, verdict: Verdict) {
+        for id in costs.functions() {
+            if self.excess(costs.of(id).inclusive()) / costs.total().change() >= MOST_OF_TOTAL {
+                self.set(costs, Quantity::Inclusive(id), verdict);
+            }
+        }
     }
 
     /// A verdict holds only if the figures that are shown went the same way.
@@ -115,7 +126,11 @@ impl Verdicts {
                     _ => cost.now / calls.now,
                 };
                 let accounted = calls.change() * cost_per_call / self.excess(cost);
-                if (1.0 / CALLS_TOLERANCE..=CALLS_TOLERANCE).contains(&accounted) {
+                let has_doubled =
+                    self.excess(cost).abs() >= cost.larger() / 2.0 && calls.size() >= calls.larger() / 2.0;
+                if (1.0 / CALLS_TOLERANCE..=CALLS_TOLERANCE).contains(&accounted)
+                    || (has_doubled && accounted > 0.0)
+                {
                     self.set(costs, quantity, Verdict::of(cost.change()));
                 }
             }

@@ -77,6 +77,13 @@ fn unrelated_regressions_stay_apart_with_the_larger_first() {
 }
 
 #[test]
+fn totals_that_grew_ninefold_are_not_within_noise() {
+    let (before, after) = (data("diff/django/dj-req-fixed.pstats.gz"), data("diff/django/dj-req.pstats.gz"));
+    let path = succeed(&["path", &after, "--base", &before], "");
+    assert!(path.contains("book_list") && !path.contains("within noise"), "{path}");
+}
+
+#[test]
 fn the_comment_on_an_n_plus_one_leads_with_its_cause() {
     let (before, after) = (data("diff/django/dj-req-fixed.pstats.gz"), data("diff/django/dj-req.pstats.gz"));
     let text = succeed(&["diff", &before, &after, "-T", "markdown"], "");
