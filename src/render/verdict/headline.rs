@@ -80,6 +80,7 @@ fn total(diff: &Diff, unit: Unit, is_open: bool) -> String {
     let range = range.unwrap_or_default();
     match diff.total_verdict {
         _ if diff.is_identical => "The runs are identical.".into(),
+        _ if diff.total.before == Some(0.0) && diff.total.now != 0.0 => "The earlier total was 0.".into(),
         _ if is_open && diff.basis != Basis::Runs => {
             format!("The total is inconclusive ({by} in one run a side).")
         }
