@@ -1,5 +1,6 @@
 //! Data for the scripts in an SVG or HTML file.
 
+use std::fmt::Write;
 use std::hash::Hash;
 
 use foldhash::fast::RandomState;
@@ -10,8 +11,14 @@ use super::scene::Colour;
 
 /// An element that holds `value` as JSON. It has no markup characters, so no name can end it, in HTML or in XML.
 pub(crate) fn data_element(value: &impl Serialize) -> String {
-    let json = super::json(value).replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e");
-    format!("<script type=\"application/json\" class=\"data\">{json}</script>\n")
+    let json = super::json(value);
+    let (mut element, mut copied) = (String::with_capacity(json.len() + json.len() / 8), 0);
+    element += r#"<script type="application/json" class="data">"#;
+    for at in memchr::memchr3_iter(b'&', b'<', b'>', json.as_bytes()) {
+        _ = write!(element, "{}\\u{:04x}", &json[copied..at], json.as_bytes()[at]);
+        copied = at + 1;
+    }
+    element + &json[copied..] + "</script>\n"
 }
 
 /// A list in which each value stands once, however often it is used.

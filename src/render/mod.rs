@@ -43,7 +43,8 @@ pub enum RenderError {
 /// A line of JSON. The control characters that JSON allows are escaped too, since it may reach a terminal.
 pub(crate) fn json(value: &impl serde::Serialize) -> String {
     let json = serde_json::to_string(value).unwrap_or_default();
-    if !json.contains(text::is_unsafe) {
+    // serde has escaped what is below a space, so this quick test is enough for ASCII.
+    if (json.is_ascii() && !json.contains('\x7f')) || !json.contains(text::is_unsafe) {
         return json + "\n";
     }
     json.chars()

@@ -141,7 +141,7 @@ impl Planner {
             self.apply(Step::Ignore(self.study.mark(ignored)))?;
         }
         if let Some(root) = &filters.root {
-            let roots = self.study.mark(self.find(root, query)?);
+            let roots = self.study.mark(self.find(root)?);
             self.apply(Step::Root { roots, under_split: query.split_by.is_some() })?;
         }
         if query.normalize {
@@ -152,7 +152,7 @@ impl Planner {
             )))?;
         }
         if let Some(focus) = &filters.focus {
-            self.study.focus = self.find(focus, query)?;
+            self.study.focus = self.find(focus)?;
         }
         self.hide(filters)?;
         let unfocused = (!self.study.focus.is_empty()).then(|| self.study.side().clone());
@@ -204,7 +204,10 @@ impl Planner {
     fn matches(&mut self, patterns: &[String], purpose: &str) -> Result<Vec<FunctionId>, QueryError> {
         let mut picked = Vec::new();
         for text in patterns {
-            let matches = Pattern::new(text)?.select(&self.study.plan.functions, &self.study.present());
+            let mut matches = self.group_members(text);
+            if matches.is_empty() {
+                matches = Pattern::new(text)?.select(&self.study.plan.functions, &self.study.present());
+            }
             if matches.is_empty() {
                 self.study.warnings.push(format!("`{text}` matches nothing to {purpose}"));
             }
@@ -213,20 +216,19 @@ impl Planner {
         Ok(picked)
     }
 
-    /// The functions of a focus or root. In a grouped study, the name of a group picks its members.
-    fn find(&self, text: &str, query: &Query) -> Result<Vec<FunctionId>, QueryError> {
-        if let Some(by) = query.group_by {
-            let groups = Groups::new(&self.study.plan.functions, by);
-            let is_member = |id: &FunctionId| {
-                groups.of_function[*id].is_some_and(|group| groups.nodes[group].name == text)
-            };
-            let members: Vec<FunctionId> =
-                self.study.present().into_iter().map(|(id, _)| id).filter(is_member).collect();
-            if !members.is_empty() {
-                return Ok(members);
-            }
-        }
-        self.study.find_functions(text)
+    /// The functions of a focus or root.
+    fn find(&self, text: &str) -> Result<Vec<FunctionId>, QueryError> {
+        let members = self.group_members(text);
+        if members.is_empty() { self.study.find_functions(text) } else { Ok(members) }
+    }
+
+    /// In a grouped study, the name of a group picks its members in every filter.
+    fn group_members(&self, name: &str) -> Vec<FunctionId> {
+        let Some(by) = self.study.query.group_by else { return Vec::new() };
+        let groups = Groups::new(&self.study.plan.functions, by);
+        let is_member =
+            |id: &FunctionId| groups.of_function[*id].is_some_and(|group| groups.nodes[group].name == name);
+        self.study.present().into_iter().map(|(id, _)| id).filter(is_member).collect()
     }
 
     /// Guesses are made only when a view asks for them, unless the query corrects them.

@@ -320,3 +320,15 @@ fn the_command_for_a_view_is_quoted_and_has_only_that_command_s_options() {
     );
     assert_eq!(command("flame"), "calldot flame 'my run' --mean --focus '$(a)' --output flame.svg");
 }
+
+#[test]
+fn what_the_page_picks_for_a_group_hides_that_group_alone() {
+    let server = Server::start_in(Path::new("."), &[], "App::main;Cart::add 4\nApp::main;CartItem::new 3\n");
+    let names = |query| {
+        let tables = server.json(&format!("page/tables?group-by=class&{query}"));
+        json!(items(&tables["functions"]).iter().map(|row| &row[1]).collect::<Vec<_>>())
+    };
+    assert_eq!(names(""), json!(["App", "Cart", "CartItem"]));
+    assert_eq!(names("hide=Cart"), json!(["App", "CartItem"]));
+    assert_eq!(names("ignore=Cart"), json!(["App", "CartItem"]));
+}

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::searched::Stacks;
 use super::{ALL, FlamePicture, label, status};
 use crate::profile::FrameKind;
 use crate::render::embed::Table;
@@ -49,8 +48,6 @@ pub(crate) struct FlameData {
     pub(super) fills: Table<Colour>,
     /// One for each frame, in their order.
     pub(super) rows: Vec<Row>,
-    /// For each run, the earlier first.
-    stacks: Vec<Stacks>,
 }
 
 impl FlamePicture<'_> {
@@ -59,26 +56,24 @@ impl FlamePicture<'_> {
         let (mut name_of, mut look_of) = (HashMap::default(), HashMap::default());
         let position = |length: f64| (RESOLUTION * self.share(length)).round() as u32;
         let row = |frame: &Frame| {
-            let name = *name_of.entry((frame.function, frame.kind)).or_insert_with(|| {
+            // In a comparison a fill goes by the frame's cost, and otherwise by its name and whether it is a loss.
+            let (name, named_fill) = *name_of.entry((frame.function, frame.kind)).or_insert_with(|| {
                 names.push(self.name(frame));
-                names.len() - 1
+                (names.len() - 1, (frame.cost.now >= 0.0).then(|| fills.index(self.fill(frame))))
             });
+            let fill = match named_fill {
+                Some(fill) if frame.cost.before.is_none() && frame.cost.now >= 0.0 => fill,
+                _ => fills.index(self.fill(frame)),
+            };
             let costs = [frame.cost.now, frame.cost.before.unwrap_or(0.0), frame.width].map(f64::to_bits);
             let look = *look_of.entry((costs, frame.function.is_some())).or_insert_with(|| {
                 looks.push(self.look(frame));
                 looks.len() - 1
             });
-            let fill = fills.index(self.fill(frame));
             Row(frame.depth, position(frame.start), position(frame.width).max(1), name, look, fill)
         };
         let rows = self.flame.frames.iter().map(row).collect();
-        FlameData {
-            names,
-            looks,
-            fills,
-            rows,
-            stacks: self.flame.searched_stacks().iter().map(Stacks::new).collect(),
-        }
+        FlameData { names, looks, fills, rows }
     }
 
     fn name(&self, frame: &Frame) -> Name {

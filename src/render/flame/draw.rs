@@ -1,17 +1,14 @@
-//! A flame graph as a scene, and as an SVG that is interactive by itself.
+//! A flame graph as a scene.
 
 use serde::Serialize;
 
 use super::data::{FlameData, Row};
 use super::label::Ruler;
-use super::searched::Findable;
-use super::{FlamePicture, MARGIN, SHARED_SCRIPT, SHARED_STYLE, status};
+use super::{FlamePicture, MARGIN, status};
 use crate::layout::{Point, Rect, Size};
-use crate::render::embed::data_element;
 use crate::render::font;
 use crate::render::picture::palette::INK;
 use crate::render::scene::{Anchor, Colour, Group, Item, Scene, Stroke, Text};
-use crate::render::text::{printable, xml};
 use crate::view::Status;
 use crate::view::flame::Frame;
 
@@ -24,7 +21,7 @@ const NARROWEST_OUTLINED: f64 = 3.0;
 /// Where the frames are. `frames.js` has the same fields.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Area {
+pub(super) struct Area {
     left: f64,
     top: f64,
     width: f64,
@@ -34,14 +31,9 @@ struct Area {
     inverted: bool,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Standalone<'a> {
-    flame: &'a FlameData,
-    area: Area,
-    name_type: &'a str,
-    #[serde(flatten)]
-    findable: Findable,
+/// Whether a frame has room for neither an outline nor a label.
+pub(super) fn is_sliver(rect: Rect) -> bool {
+    rect.width < NARROWEST_OUTLINED
 }
 
 fn group(attributes: Vec<(&'static str, String)>, items: Vec<Item>) -> Item {
@@ -51,30 +43,25 @@ fn group(attributes: Vec<(&'static str, String)>, items: Vec<Item>) -> Item {
 impl FlamePicture<'_> {
     /// The picture, without its scripts.
     pub fn draw(&self) -> Scene {
-        self.scene(&self.data()).0
+        let (data, (mut scene, area)) = (self.data(), self.backdrop());
+        let frames =
+            self.flame.frames.iter().zip(&data.rows).map(|(frame, row)| self.frame(frame, row, &data, area));
+        scene.items.push(group(self.frames_attributes(), frames.collect()));
+        scene
     }
 
-    /// An SVG document that zooms and searches when a browser opens it, and is a plain picture elsewhere.
-    pub fn to_svg(&self) -> String {
-        let data = self.data();
-        let (scene, area) = self.scene(&data);
-        let notes = self.options.notes.iter().map(|notes| format!("<desc>{}</desc>\n", xml(notes)));
-        let name_type = &printable(&self.options.name_type);
-        scene.to_svg_with(&format!(
-            "{}<style><![CDATA[\n{SHARED_STYLE}{}.frames {{ --seam: {}; }}\n]]></style>\n{}<script><![CDATA[\n\"use strict\";\n{{\n{SHARED_SCRIPT}{}}}\n]]></script>\n",
-            notes.collect::<String>(),
-            include_str!("standalone.css"),
-            self.background(),
-            data_element(&Standalone { flame: &data, area, name_type, findable: self.findable() }),
-            include_str!("standalone.js"),
-        ))
+    pub(super) fn frames_attributes(&self) -> Vec<(&'static str, String)> {
+        let family =
+            self.options.font.as_ref().map(|font| ("font-family", format!("{font}, {}", font::FAMILIES)));
+        [("class", "frames".into())].into_iter().chain(family).collect()
     }
 
-    fn background(&self) -> Colour {
+    pub(super) fn background(&self) -> Colour {
         Colour(self.options.background & Colour::WHITE.0)
     }
 
-    fn scene(&self, data: &FlameData) -> (Scene, Area) {
+    /// The scene without its frames, and where they go.
+    pub(super) fn backdrop(&self) -> (Scene, Area) {
         let (options, header) = (self.options, self.header());
         let (mut heading, heading_end) = header.draw_between(MARGIN, options.width - MARGIN);
         let background = self.background();
@@ -90,27 +77,33 @@ impl FlamePicture<'_> {
         };
         let size = Size::new(options.width, (area.top + area.rows as f64 * area.row_height + FOOTER).ceil());
         let page = Rect::new(0.0, 0.0, size.width, size.height);
-        let frames =
-            self.flame.frames.iter().zip(&data.rows).map(|(frame, row)| self.frame(frame, row, data, area));
-        let family = options.font.as_ref().map(|font| ("font-family", format!("{font}, {}", font::FAMILIES)));
         let items = vec![
             Item::Box { rect: page, radius: 0.0, fill: Some(background), outline: None },
             group(vec![("class", "header".into())], heading),
-            group([("class", "frames".into())].into_iter().chain(family).collect(), frames.collect()),
         ];
         (Scene { size, title: header.title, items }, area)
     }
 
-    fn frame(&self, frame: &Frame, &Row(.., name, look, fill): &Row, data: &FlameData, area: Area) -> Item {
-        let (spellings, look) = (&data.names[name].spellings, &data.looks[look]);
+    pub(super) fn rect(&self, frame: &Frame, area: Area) -> Rect {
         let row = if area.inverted { frame.depth } else { area.rows - 1 - frame.depth };
-        let rect = Rect::new(
+        Rect::new(
             area.left + area.width * self.share(frame.start),
             area.top + row as f64 * area.row_height,
             area.width * if frame.function.is_some() { self.share(frame.width) } else { 1.0 },
             area.row_height - 1.0,
-        );
-        let outline = (rect.width >= NARROWEST_OUTLINED).then(|| match look.outline {
+        )
+    }
+
+    pub(super) fn frame(
+        &self,
+        frame: &Frame,
+        &Row(.., name, look, fill): &Row,
+        data: &FlameData,
+        area: Area,
+    ) -> Item {
+        let (spellings, look, rect) =
+            (&data.names[name].spellings, &data.looks[look], self.rect(frame, area));
+        let outline = (!is_sliver(rect)).then(|| match look.outline {
             Some(colour) => Stroke { colour, width: 0.8, dashed: status(frame.cost) == Status::Gone },
             None => Stroke::solid(self.background(), 0.5),
         });

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
 use super::colours::{Class, NEUTRAL, is_separator};
 use super::{FlamePicture, status};
 use crate::render::picture::{Header, Line, Swatch, Tone, Word};
@@ -74,8 +76,9 @@ impl FlamePicture<'_> {
 
     fn class_legend(&self) -> Vec<(Swatch, String)> {
         let palette = self.options.palette;
-        let functions =
-            self.flame.frames.iter().filter_map(|frame| Some((self.function(frame)?, frame.kind)));
+        let used: HashSet<_> =
+            self.flame.frames.iter().filter_map(|frame| Some((frame.function?, frame.kind))).collect();
+        let functions = used.into_iter().map(|(id, kind)| (self.flame.study.function(id), kind));
         let mut classes: BTreeSet<Class> = functions
             .filter(|(function, _)| !is_separator(function))
             .map(|(function, kind)| palette.class(function, kind))

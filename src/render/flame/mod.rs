@@ -6,10 +6,12 @@ mod draw;
 mod header;
 mod label;
 mod searched;
+mod svg;
 
 pub use colours::Palette;
 pub(crate) use data::FlameData;
 pub(crate) use label::spellings;
+pub(crate) use searched::Searchable;
 
 use super::scene::Colour;
 use super::text::printable;

@@ -13,15 +13,23 @@ const BASE: usize = 32;
 /// Shares are shown to a hundredth of a percent. They are rounded up, so that none becomes nothing.
 const PRECISION: f64 = 1e6;
 
+/// The data of the frames, with the stacks of each run, the earlier first.
 #[derive(Serialize)]
-pub(super) struct Stacks {
+pub(crate) struct Searchable<Frames> {
+    #[serde(flatten)]
+    frames: Frames,
+    stacks: Vec<Stacks>,
+}
+
+#[derive(Serialize)]
+struct Stacks {
     packed: String,
     costs: Vec<f32>,
     totals: Vec<(usize, f64)>,
 }
 
 impl Stacks {
-    pub fn new(stacks: &SearchedStacks) -> Self {
+    fn new(stacks: &SearchedStacks) -> Self {
         let (mut packed, mut costs) = (String::new(), Table::default());
         for context in &stacks.contexts {
             for number in
@@ -57,6 +65,10 @@ pub(super) struct Findable {
 }
 
 impl FlamePicture<'_> {
+    pub(crate) fn searchable<Frames>(&self, frames: Frames) -> Searchable<Frames> {
+        Searchable { frames, stacks: self.flame.searched_stacks().iter().map(Stacks::new).collect() }
+    }
+
     pub(super) fn findable(&self) -> Findable {
         let study = self.flame.study;
         let has_frame = study.mark(self.flame.frames.iter().filter_map(|frame| frame.function));

@@ -49,9 +49,10 @@ class Page {
       hint: "Only the cost that passes through it",
       isOffered: (fn) => !source.commandToFocus(fn),
       run: (fn) => {
-        const options = withOption(this.state.options, "focus", fn.pick);
+        const options = withOption(without(this.state.options, "show"), "focus", fn.pick);
         // Where chips do not show, a focus would not either.
-        this.change({ options, selected: fn.id, view: this.chips.isShown(this.state) ? this.state.view : "graph" });
+        const view = this.chips.isShown(this.state) ? this.state.view : "graph";
+        this.change({ options, view, selected: fn.id, query: "" });
       },
     });
   }

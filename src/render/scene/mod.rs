@@ -13,6 +13,8 @@ mod wrap;
 
 use std::fmt;
 
+pub(crate) use svg::Px;
+
 use super::font;
 use crate::layout::{Point, Rect, Size};
 

@@ -8,17 +8,24 @@ use crate::render::font;
 use crate::render::text::xml;
 
 /// A length to a tenth of a pixel. Formatting floats would take longer than the layout.
-struct Px(f64);
+pub(crate) struct Px(pub f64);
 
-impl Display for Px {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Px {
+    #[inline]
+    pub fn write_to(&self, out: &mut impl Write) -> fmt::Result {
         let tenths = (self.0 * 10.0).round() as i64;
         if tenths < 0 {
             out.write_char('-')?;
         }
-        (tenths.unsigned_abs() / 10).fmt(out)?;
+        out.write_str(itoa::Buffer::new().format(tenths.unsigned_abs() / 10))?;
         let tenth = (tenths.unsigned_abs() % 10) as usize;
         out.write_str(["", ".1", ".2", ".3", ".4", ".5", ".6", ".7", ".8", ".9"][tenth])
+    }
+}
+
+impl Display for Px {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.write_to(out)
     }
 }
 
@@ -103,11 +110,11 @@ impl Display for Item {
 impl Scene {
     /// A standalone SVG document.
     pub fn to_svg(&self) -> String {
-        self.to_svg_with("")
+        self.to_open_svg() + "</svg>\n"
     }
 
-    /// With `markup`, such as a script, after the items.
-    pub(crate) fn to_svg_with(&self, markup: &str) -> String {
+    /// Without its end tag, so that more can follow.
+    pub(crate) fn to_open_svg(&self) -> String {
         let (width, height) = (self.size.width.ceil(), self.size.height.ceil());
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" font-family=\"{}\">\n\
@@ -116,6 +123,6 @@ impl Scene {
             xml(&self.title),
         );
         self.items.iter().for_each(|item| _ = write!(svg, "{item}"));
-        svg + markup + "</svg>\n"
+        svg
     }
 }

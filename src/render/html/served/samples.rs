@@ -40,7 +40,7 @@ impl SamplesPart {
             if values.iter().any(|&(value, _)| value != NO_VALUE) {
                 let caption = match values.len() > MOST_VALUES {
                     true => format!("The heaviest of {}", count(values.len() as f64)),
-                    false => String::new(),
+                    false => "Summed before any filter on functions".into(),
                 };
                 keys.push(Key { key: name.into(), values: rows(&values, MOST_VALUES, unit), caption });
             }

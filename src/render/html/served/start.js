@@ -39,7 +39,7 @@ class ServedPage extends Page {
         title: "Root",
         key: "r",
         hint: "Start from it, and make its cost 100%",
-        run: (fn) => refilter(withOption(without(this.state.options, "focus", "depth"), "root", fn.pick)),
+        run: (fn) => refilter(withOption(without(this.state.options, "focus", "depth", "show"), "root", fn.pick)),
       },
       {
         title: "Hide",
