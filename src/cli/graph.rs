@@ -1,6 +1,6 @@
 //! `calldot graph` and `calldot diff`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -14,7 +14,6 @@ use super::output::{Format, Output};
 use super::question::share;
 use super::shared::{Profiles, Shared};
 use crate::layout::Engine;
-use crate::profile::file_name;
 use crate::render::{Picture, PictureOptions, verdict};
 use crate::transform::Study;
 use crate::view::Percent;
@@ -179,10 +178,7 @@ impl GraphCommand {
             line.remove(name);
         }
         // A report is passed on, and where its author keeps files is not for its readers.
-        let bases = line.options.iter_mut().filter(|(name, _)| name == "base").flat_map(|(_, path)| path);
-        for path in bases.chain(&mut line.operands).filter(|path| Path::new(path).is_absolute()) {
-            *path = file_name(path).into();
-        }
+        line.hide_folders();
         line.options.push(("output".into(), Some("focus.svg".into())));
         line.to_string()
     }

@@ -1,11 +1,14 @@
 //! A command line as data, so that it can be changed, parsed again, and shown.
 
+use std::any::TypeId;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Id};
 
 use super::args::Cli;
+use crate::profile::file_name;
 use crate::render::text::printable;
 
 #[derive(Debug, Clone, Default)]
@@ -82,7 +85,23 @@ pub(super) fn takes_value(argument: &Arg) -> bool {
     argument.get_action().takes_values()
 }
 
+/// It goes by the type, so that it holds for options that are yet to be written.
+pub(super) fn names_path(argument: &Arg) -> bool {
+    argument.get_value_parser().type_id() == TypeId::of::<PathBuf>()
+}
+
 impl CommandLine {
+    /// Cuts absolute paths down to their last part.
+    pub fn hide_folders(&mut self) {
+        let arguments = arguments_of(&self.command);
+        let takes_path =
+            |name: &str| arguments.iter().any(|one| one.get_long() == Some(name) && names_path(one));
+        let values = self.options.iter_mut().filter(|(name, _)| takes_path(name)).flat_map(|(_, path)| path);
+        for path in values.chain(&mut self.operands).filter(|path| Path::new(path).is_absolute()) {
+            *path = file_name(path).into();
+        }
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.options.retain(|(known, _)| known != name);
     }

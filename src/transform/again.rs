@@ -3,8 +3,36 @@
 use std::sync::Arc;
 
 use super::plan::Step;
+use super::source::Extras;
 use super::{Filters, Query, QueryError, Study, planner};
-use crate::profile::Totals;
+use crate::profile::{Side, Totals};
+
+/// What every focus in one study starts from.
+#[derive(Clone)]
+pub(super) struct BeforeFocus {
+    sides: Vec<Side>,
+    totals: Arc<Totals>,
+}
+
+impl BeforeFocus {
+    fn of(study: &Study) -> Self {
+        let plan = &study.plan;
+        // A study with no filter shares all of its profile's metrics, and a focus would work through each.
+        let sides = match &plan.sources[..] {
+            [source] if plan.steps.is_empty() => {
+                vec![source.side(
+                    &source.choice,
+                    plan.split.as_ref(),
+                    &plan.functions,
+                    Extras::default(),
+                    false,
+                )]
+            }
+            _ => study.sides.clone(),
+        };
+        Self { totals: Totals::shown(&sides[0]).into(), sides }
+    }
+}
 
 impl Query {
     pub(crate) fn without_focus(&self) -> Self {
@@ -36,12 +64,10 @@ impl Study {
             Some(focus) if query.focuses_last() && query.without_focus() == self.query => {
                 let focus = self.find_functions(focus)?;
                 let step = Step::Focus(self.mark(focus.iter().copied()));
-                let unfocused =
-                    Some(Arc::clone(self.totals.get_or_init(|| Totals::shown(self.side()).into())));
-                planner::extend(
-                    Study { focus, query, unfocused, totals: Arc::default(), ..self.clone() },
-                    step,
-                )
+                let BeforeFocus { sides, totals } =
+                    self.before_focus.get_or_init(|| BeforeFocus::of(self)).clone();
+                let (unfocused, before_focus) = (Some(totals), Arc::default());
+                planner::extend(Study { sides, focus, query, unfocused, before_focus, ..self.clone() }, step)
             }
             _ => {
                 let is_alike = self.query.leaves_ownership_alone() && query.metric == self.query.metric;

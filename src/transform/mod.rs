@@ -22,6 +22,7 @@ mod query;
 mod share;
 mod source;
 mod study;
+mod subtrees;
 #[cfg(test)]
 mod tests;
 mod through;

@@ -38,7 +38,7 @@ pub(super) fn study(
         query: query.clone(),
         focus: Vec::new(),
         unfocused: None,
-        totals: Arc::default(),
+        before_focus: Arc::default(),
         ownership,
         warnings,
     };

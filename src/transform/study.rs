@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock};
 
+use super::again::BeforeFocus;
 use super::ownership::Ownership;
 use super::plan::Plan;
 use super::source::Extras;
@@ -19,8 +20,8 @@ pub struct Study {
     pub(crate) focus: Vec<FunctionId>,
     /// The later profile's totals without the focus.
     pub(crate) unfocused: Option<Arc<Totals>>,
-    /// The later side's totals, once a study that adds a focus has needed them.
-    pub(super) totals: Arc<OnceLock<Arc<Totals>>>,
+    /// It is filled when a study that adds a focus first needs it.
+    pub(super) before_focus: Arc<OnceLock<BeforeFocus>>,
     pub(super) plan: Arc<Plan>,
     pub(super) ownership: Arc<OnceLock<Ownership>>,
     pub(super) warnings: Vec<String>,
@@ -155,7 +156,7 @@ impl Study {
         };
         Self {
             sides: self.sides.iter().enumerate().map(side).collect(),
-            totals: Arc::default(),
+            before_focus: Arc::default(),
             ..self.clone()
         }
     }

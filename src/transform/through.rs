@@ -1,6 +1,7 @@
 //! Focus, root and ignore: three ways to keep one part of what [`Shares`] parts.
 
 use super::share::{Regions, Shares, is_fraction};
+use super::subtrees;
 use crate::profile::{Context, ContextId, Direction, Flows, FunctionId, Link, LinkId, Moment, Side};
 
 /// Which of a context's or link's cost a copy of it holds.
@@ -131,7 +132,24 @@ pub(super) enum Callers {
 
 /// Only the cost that passes through the targets.
 pub(super) fn keep_through(side: &Side, is_target: &[bool], callers: Callers) -> Side {
-    let with_callers = callers != Callers::None;
+    let is_tree = side.has_stacks && side.columns.iter().all(|column| column.outermost.is_empty());
+    let keep = if is_tree { subtrees::keep } else { keep_in_proportion };
+    let (copy, mut is_kept) = keep(side, is_target, callers != Callers::None);
+    match callers {
+        Callers::All => copy,
+        Callers::None => copy.merge_siblings(),
+        Callers::Outermost => {
+            for link in copy.links.iter().filter(|link| link.caller().is_none()) {
+                is_kept[link.to] = true;
+            }
+            // Callers have no cost of their own here, so nothing is left over.
+            super::hide::keep_only(&copy, &is_kept, FunctionId::new(0))
+        }
+    }
+}
+
+/// As [`subtrees::keep`], where a context may have several callers.
+fn keep_in_proportion(side: &Side, is_target: &[bool], with_callers: bool) -> (Side, Vec<bool>) {
     let regions = Regions::new(side, is_target);
     let mut copier = Copier::new(side, &regions);
     let (mut above, mut below) = (Vec::new(), Vec::new());
@@ -158,19 +176,8 @@ pub(super) fn keep_through(side: &Side, is_target: &[bool], callers: Callers) ->
             copier.link(id, Part::Below, from, to);
         }
     }
-    let mut is_kept: Vec<bool> = copier.contexts.iter().map(|&(_, part)| part == Part::Below).collect();
-    let copy = copier.finish(&below);
-    match callers {
-        Callers::All => copy,
-        Callers::None => copy.merge_siblings(),
-        Callers::Outermost => {
-            for link in copy.links.iter().filter(|link| link.caller().is_none()) {
-                is_kept[link.to] = true;
-            }
-            // Callers have no cost of their own here, so nothing is left over.
-            super::hide::keep_only(&copy, &is_kept, FunctionId::new(0))
-        }
-    }
+    let is_below = copier.contexts.iter().map(|&(_, part)| part == Part::Below).collect();
+    (copier.finish(&below), is_below)
 }
 
 /// Only the cost that passes through no target.

@@ -1,6 +1,5 @@
 //! Turning a request into a command line. The commands' own definitions then say what it means.
 
-use std::any::TypeId;
 use std::path::PathBuf;
 
 use clap::{Arg, Parser, ValueEnum};
@@ -11,7 +10,7 @@ use super::store::Inputs;
 use crate::cli::answer::Ask;
 use crate::cli::args::{Cli, Command};
 use crate::cli::error::Error;
-use crate::cli::line::{CommandLine, arguments_of, names_in, takes_value};
+use crate::cli::line::{CommandLine, arguments_of, names_in, names_path, takes_value};
 use crate::cli::output::{Format, Output};
 use crate::cli::shared::Reading;
 
@@ -154,11 +153,6 @@ impl Request {
 fn is_called(argument: &Arg, name: &str) -> bool {
     let own = argument.get_long().unwrap_or(argument.get_id().as_str());
     own == name || argument.get_all_aliases().is_some_and(|aliases| aliases.contains(&name))
-}
-
-/// Going by the type refuses options that are yet to be written, too.
-fn names_path(argument: &Arg) -> bool {
-    argument.get_value_parser().type_id() == TypeId::of::<PathBuf>()
 }
 
 fn is_on(flag: &str, value: &str) -> Result<bool, Error> {
