@@ -19,7 +19,7 @@ const MOST_REPEATS: u32 = 8;
 const TOLERANCE: f64 = 0.02;
 const MOST_ROUNDS: usize = 8;
 /// After this many moves in all, parcels stay where they are, so that time stays linear.
-const MOST_MOVES: usize = 4_000_000;
+const MOST_MOVES: usize = 500_000;
 
 /// Cost at a context of the graph. Its trail is a parcel that entered the cycle or, counting on from those, a move.
 #[derive(Clone, Copy)]
