@@ -58,6 +58,7 @@
 pub mod cli;
 mod input;
 pub mod layout;
+mod parallel;
 mod pprof_schema;
 mod profile;
 mod render;

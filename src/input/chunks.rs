@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::{Mutex, PoisonError};
 
+use super::Fault;
 use super::source::{Source, Stream};
-use super::{Fault, in_parallel};
+use crate::parallel::in_parallel;
 use crate::profile::{Builder, Mark};
 
 /// Small enough to stay in a core's cache between being read and being parsed.

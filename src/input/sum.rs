@@ -11,7 +11,8 @@ use super::formats::{FORMATS, Format};
 use super::source::{Source, Stream};
 use super::source_map::SourceMaps;
 use super::unpack::{Packing, unpack};
-use super::{Fault, InputError, ReadOptions, detect, in_parallel};
+use super::{Fault, InputError, ReadOptions, detect};
+use crate::parallel::in_parallel;
 use crate::profile::{Builder, Detail, Profile, Runs};
 
 const CUT_SHORT: &str = "the compressed data is cut short";

@@ -8,7 +8,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::elf::{Binary, BinaryError, Frame, Image, Search};
-use crate::input::in_parallel;
+use crate::parallel::in_parallel;
 use crate::profile::{Function, file_name};
 
 /// Threads that share a binary may both read some of its units, which pays only for this many addresses.

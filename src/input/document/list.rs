@@ -10,7 +10,8 @@ use std::sync::{Mutex, PoisonError};
 use serde::de::DeserializeOwned;
 
 use super::{Cursor, Document, Stop};
-use crate::input::{Fault, in_parallel};
+use crate::input::Fault;
+use crate::parallel::in_parallel;
 
 /// Small enough that threads finish a round together, and that a piece's batch stays in the cache.
 const PIECE: usize = if cfg!(test) { 8 } else { 64 << 10 };

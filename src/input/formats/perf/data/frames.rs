@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::history::KernelCode;
 use super::stacks::{Code, Location, Recording};
 use crate::input::formats::perf::naming::{self, JIT, UNKNOWN};
-use crate::input::in_parallel;
+use crate::parallel::in_parallel;
 use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 use crate::symbols::elf::{Frame, SourceLine};
 use crate::symbols::{KERNEL, KernelSymbols, ModuleId, Position};
