@@ -109,6 +109,8 @@ impl Function {
     /// The stand-in for a sample that has no frames.
     pub const NO_STACK: &str = "(no stack)";
 
+    /// The name of code that has no symbol.
+    pub(crate) const UNKNOWN: &str = "[unknown]";
     /// The stand-in for the functions that a file which is cut short has lost.
     pub(crate) const CUT_OFF: &str = "(cut off)";
 
@@ -118,6 +120,11 @@ impl Function {
 
     pub(crate) fn pseudo(name: &str) -> Self {
         Self::named(name).with_origin(Origin::Pseudo)
+    }
+
+    /// The stand-in for all of a module's functions that have no name: `[libz.so.1]`.
+    pub(crate) fn for_module(path: &str) -> Self {
+        Self::named(format!("[{}]", module_name(path))).in_module(path)
     }
 
     /// Whether it stands for frames that the profiler could not name, as `[unknown]` and `[libssl.so.3]` do.
@@ -194,6 +201,11 @@ pub fn text(bytes: &[u8]) -> String {
         text.extend(chunk.invalid().escape_ascii().map(char::from));
     }
     text
+}
+
+/// A module's file name, without the brackets that `[vdso]` has.
+pub(super) fn module_name(path: &str) -> &str {
+    file_name(path).trim_matches(['[', ']'])
 }
 
 /// The last part of a path or URL.

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::elf::{Binary, BinaryError, Frame, Image, Search};
 use crate::parallel::in_parallel;
-use crate::profile::{Function, file_name};
+use crate::profile::Function;
 
 /// Threads that share a binary may both read some of its units, which pays only for this many addresses.
 const LEAST_SHARE: usize = 500;
@@ -82,8 +82,7 @@ impl Symbolizer {
     /// What stands for all of a module's functions, if its binary is missing: `[libz.so.1]`.
     pub fn stand_in(&self, module: ModuleId) -> Option<Function> {
         let (path, _) = self.recorded(module);
-        let name = || format!("[{}]", file_name(path).trim_matches(['[', ']']));
-        self.image(module).is_none().then(|| Function::named(name()).in_module(path))
+        self.image(module).is_none().then(|| Function::for_module(path))
     }
 
     /// The frames at each address, outermost first. There are none where the binary is missing or has no

@@ -1,6 +1,7 @@
 //! Saying briefly where a function is, when its name has no scope.
 
 use super::LONGEST_SCOPE;
+use crate::profile::function::module_name;
 use crate::profile::{Function, file_name};
 use crate::symbols::name::{Language, Name, installed};
 
@@ -19,7 +20,7 @@ pub(super) fn describe(function: &Function, name: &Name) -> String {
     }
     match function.module.as_deref() {
         Some(module) if module.starts_with("[kernel") => "kernel".into(),
-        Some(module) => file_name(module).trim_matches(['[', ']']).into(),
+        Some(module) => module_name(module).into(),
         None => String::new(),
     }
 }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use crate::profile::{Function, FunctionId, Side, file_name};
+use crate::profile::{Function, FunctionId, Side};
 use crate::render::text::is_unsafe;
 
 /// What a format knows of a function besides its name.
@@ -34,10 +34,11 @@ pub(super) fn distinct_names(
     }
     let name = |id: FunctionId| {
         let function = side.function(id);
-        if let (Knows::Nothing, "[unknown]", Some(module)) = (knows, function.name.as_str(), &function.module)
+        if let (Knows::Nothing, Function::UNKNOWN, Some(module)) =
+            (knows, function.name.as_str(), &function.module)
         {
             // As the stackcollapse scripts write it.
-            return format!("[{}]", file_name(module).trim_matches(['[', ']']).replace(is_unsafe, "_"));
+            return Function::for_module(module).name.replace(is_unsafe, "_");
         }
         let has_place = function.file.is_some() || function.module.is_some() || function.column.is_some();
         let needs_place = uses[&key(function, knows)] > 1

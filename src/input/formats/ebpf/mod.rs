@@ -8,7 +8,7 @@ use crate::input::scan::{
 };
 use crate::profile::{Builder, ContextId, FrameId, FrameKind, Function, Site, text};
 
-const UNKNOWN: &[u8] = b"[unknown]";
+const UNKNOWN: &[u8] = Function::UNKNOWN.as_bytes();
 const CUT_SHORT: &str = "it is cut short, so its last stack was left out";
 
 /// The starts of the names by which the kernel is entered, on x86-64 and AArch64.

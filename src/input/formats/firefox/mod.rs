@@ -22,8 +22,6 @@ use frames::Tables;
 use samples::Clock;
 use stacks::Stacks;
 
-const UNKNOWN: &str = "[unknown]";
-
 pub(super) fn sniff(head: &Head) -> bool {
     let has_any = |keys: &[&str]| keys.iter().any(|key| head.has_key(key));
     let holds_any = |texts: &[&str]| texts.iter().any(|text| head.holds(text));

@@ -1,6 +1,5 @@
 //! The functions of each frame, with names for native code from samply's sidecar or from the binaries.
 
-use super::UNKNOWN;
 use super::frames::Frame;
 use super::sidecar::Sidecar;
 use crate::input::Fault;
@@ -37,7 +36,7 @@ pub(super) fn steps(
         site: site.map(Box::new),
         naming,
     };
-    let unknown = |module: &str| Function::named(UNKNOWN).in_module(module);
+    let unknown = |module: &str| Function::named(Function::UNKNOWN).in_module(module);
 
     let (mut steps, mut addresses, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
     for frame in frames {

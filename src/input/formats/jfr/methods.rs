@@ -63,7 +63,8 @@ impl Namer {
 
 /// A function of the JVM, a native library or the kernel. Its library stands in the place of a class.
 fn native(name: &str, library: &str, is_kernel: bool) -> Method {
-    let function = symbol(if name.is_empty() { b"[unknown]" } else { name.as_bytes() }).in_module(library);
+    let function = symbol(if name.is_empty() { Function::UNKNOWN.as_bytes() } else { name.as_bytes() })
+        .in_module(library);
     let origin = match () {
         () if is_kernel => Origin::Kernel,
         () if library.is_empty() || library.contains("libjvm") => Origin::Runtime,

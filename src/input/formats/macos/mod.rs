@@ -7,12 +7,10 @@ use crate::input::scan::{is_hexadecimal, rsplit_once};
 use crate::profile::{Function, text};
 use crate::symbols::demangled;
 
-const UNKNOWN: &str = "[unknown]";
-
 /// The function that a symbol in a module stands for. Addresses without symbols are one function in each module.
 fn function(symbol: &[u8], module: &[u8]) -> Function {
     if symbol == b"???" || symbol.strip_prefix(b"0x").is_some_and(is_hexadecimal) {
-        return Function::named(UNKNOWN).in_module(module);
+        return Function::named(Function::UNKNOWN).in_module(module);
     }
     let symbol = rsplit_once(symbol, b" (.llvm.").map_or(symbol, |(symbol, _)| symbol);
     let symbol = text(symbol);

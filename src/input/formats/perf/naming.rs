@@ -3,7 +3,6 @@
 use crate::profile::{FrameKind, Function, Origin, file_name};
 use crate::symbols::demangled;
 
-pub(super) const UNKNOWN: &str = "[unknown]";
 /// The module of all code that was generated at run time, whose real names hold process ids.
 pub(super) const JIT: &str = "[jit]";
 
@@ -29,10 +28,10 @@ fn is_kernel(module: &str) -> bool {
 
 /// The functions of one frame, outermost first. Java's maps pack inlined ones as `outer->inner`.
 pub(super) fn functions(symbol: &str, module: &str) -> Vec<(Function, FrameKind)> {
-    let symbol = if symbol.is_empty() { UNKNOWN } else { symbol };
+    let symbol = if symbol.is_empty() { Function::UNKNOWN } else { symbol };
     if !is_generated(module) {
         let kind = if is_kernel(module) { FrameKind::Kernel } else { FrameKind::Plain };
-        let module = if module == UNKNOWN { "" } else { without_deleted(module) };
+        let module = if module == Function::UNKNOWN { "" } else { without_deleted(module) };
         return vec![(Function::named(demangled(symbol)).in_module(module), kind)];
     }
     if let Some(function) = of_v8(symbol).or_else(|| of_python(symbol)) {

@@ -82,7 +82,7 @@ impl Parser {
         } else {
             split_suffix(whole, self.header.is_valgrind).0
         };
-        let function = symbol(if name.is_empty() { b"[unknown]" } else { name });
+        let function = symbol(if name.is_empty() { Function::UNKNOWN.as_bytes() } else { name });
         function
             .in_file(&self.files.names[place.file])
             .in_module(&self.objects.names[place.object])

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::history::KernelCode;
 use super::stacks::{Code, Location, Recording};
-use crate::input::formats::perf::naming::{self, JIT, UNKNOWN};
+use crate::input::formats::perf::naming::{self, JIT};
 use crate::parallel::in_parallel;
 use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};
 use crate::symbols::elf::{Frame, SourceLine};
@@ -78,7 +78,7 @@ impl Frames {
                         generated.zip(name).map(|(generated, name)| text(&generated.names[name as usize]));
                     frames.add_named(builder, &name.unwrap_or_default(), JIT);
                 }
-                Code::Unknown => frames.add_named(builder, UNKNOWN, ""),
+                Code::Unknown => frames.add_named(builder, Function::UNKNOWN, ""),
             }
             frames.by_location.push(start..frames.steps.len());
         }
@@ -97,7 +97,7 @@ impl Frames {
 
     fn add_named(&mut self, builder: &mut Builder, symbol: &str, module: &str) {
         for (function, kind) in naming::functions(symbol, module) {
-            let is_unknown = function.name == UNKNOWN;
+            let is_unknown = function.name == Function::UNKNOWN;
             self.steps.push(Step { frame: builder.frame_of_kind(function, kind), site: None, is_unknown });
         }
     }
@@ -120,7 +120,7 @@ impl Frames {
         if found.is_empty() || naming::is_generated(path) {
             return self.add_named(
                 builder,
-                found.first().map_or(UNKNOWN, |frame| &frame.function.name),
+                found.first().map_or(Function::UNKNOWN, |frame| &frame.function.name),
                 path,
             );
         }
@@ -146,7 +146,7 @@ impl Frames {
         role: Role,
     ) {
         let listed = symbols.and_then(|symbols| symbols.at(at));
-        let no_name = if symbols.is_some() { UNKNOWN } else { KERNEL };
+        let no_name = if symbols.is_some() { Function::UNKNOWN } else { KERNEL };
         let listed_name = listed.as_ref().map_or(no_name, |(name, _)| name);
         let (name, module) = match recording.history.kernel_code.get(at, 0) {
             Some(KernelCode::Function(name)) => (&name[..], KERNEL),

@@ -153,8 +153,7 @@ impl Location {
     fn new(named: &[Frame], module: &str, address: Address, builder: &mut Builder) -> Self {
         let in_tcmalloc = file_name(module).starts_with("libtcmalloc");
         let Some(outermost) = named.first() else {
-            let function = Function::named(format!("[{}]", file_name(module).trim_matches(['[', ']'])))
-                .in_module(module);
+            let function = Function::for_module(module);
             return Self { is_allocator: in_tcmalloc, is_stand_in: true, ..Self::unnamed(function, builder) };
         };
         let mut frames = Vec::new();
