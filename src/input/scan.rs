@@ -30,6 +30,16 @@ pub(super) fn hexadecimal(word: &[u8]) -> Option<u64> {
     u64::from_str_radix(std::str::from_utf8(word).ok()?, 16).ok()
 }
 
+/// A whole number in hexadecimal digits after `0x`.
+pub(super) fn prefixed_hexadecimal(word: &[u8]) -> Option<u64> {
+    hexadecimal(word.strip_prefix(b"0x")?)
+}
+
+/// A whole number in hexadecimal digits, with or without `0x`.
+pub(super) fn any_hexadecimal(word: &[u8]) -> Option<u64> {
+    hexadecimal(word.strip_prefix(b"0x").unwrap_or(word))
+}
+
 /// A decimal number, perhaps signed or fractional. Words such as `inf` and `nan` are not numbers.
 #[inline]
 pub(super) fn decimal(word: &[u8]) -> Option<f64> {
@@ -50,6 +60,12 @@ pub(super) fn split_once<'a>(text: &'a [u8], separator: &[u8]) -> Option<(&'a [u
 pub(super) fn rsplit_once<'a>(text: &'a [u8], separator: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
     let at = memchr::memrchr_iter(separator[0], text).find(|&at| text[at..].starts_with(separator))?;
     Some((&text[..at], &text[at + separator.len()..]))
+}
+
+/// The words between white space.
+#[inline]
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
 /// The text before its last word, and that word.

@@ -55,7 +55,7 @@ impl Image {
 
     /// Fails unless the binary has this build id. One that is not hexadecimal, as Go's own, says nothing.
     pub fn check_build_id(&self, recorded: &str) -> Result<(), BinaryError> {
-        if !is_hexadecimal(recorded) {
+        if !is_build_id(recorded) {
             return Ok(());
         }
         // perf pads a short id with zeros, and cuts a long one.
@@ -83,7 +83,7 @@ fn map_elf(path: &Path) -> Result<Mmap, Fault> {
     if bytes.starts_with(MAGIC) { Ok(bytes) } else { Err(Fault::NotElf) }
 }
 
-pub(super) fn is_hexadecimal(id: &str) -> bool {
+pub(super) fn is_build_id(id: &str) -> bool {
     id.len() > 2 && id.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::image::is_hexadecimal;
+use super::image::is_build_id;
 use super::{BinaryError, Fault, Image};
 use crate::profile::file_name;
 
@@ -40,7 +40,7 @@ impl Search {
 
     /// The binary that ran as `module`. The error is about the likeliest file.
     pub fn find(&self, module: &str, build_id: Option<&str>) -> Result<Image, BinaryError> {
-        let build_id = build_id.filter(|id| is_hexadecimal(id));
+        let build_id = build_id.filter(|id| is_build_id(id));
         // `[vdso]` is no file, though the cache may have it.
         let mut candidates = if module.starts_with('[') { Vec::new() } else { self.places_of(module) };
         if let Some(id) = build_id {
@@ -108,7 +108,7 @@ impl Search {
 
 /// `.build-id/ab/cdef`. An id comes from the profile, so it must not be able to name another path.
 fn in_build_id_tree(id: &str) -> Option<PathBuf> {
-    let id = is_hexadecimal(id).then(|| id.to_ascii_lowercase())?;
+    let id = is_build_id(id).then(|| id.to_ascii_lowercase())?;
     Some(Path::new(".build-id").join(&id[..2]).join(&id[2..]))
 }
 

@@ -5,7 +5,7 @@ use super::location::{located_function, script};
 use super::names::Naming;
 use super::table::Table;
 use crate::input::json::Text;
-use crate::input::scan::{hexadecimal, symbol};
+use crate::input::scan::{prefixed_hexadecimal, symbol};
 use crate::profile::{FrameKind, Function, Origin, Site};
 
 /// The URLs of the browser's own scripts.
@@ -60,7 +60,7 @@ fn cell(table: &Table, column: &str, row: usize, flag: usize) -> Option<usize> {
 }
 
 fn address(name: &str) -> Option<u64> {
-    hexadecimal(name.strip_prefix("0x")?.as_bytes())
+    prefixed_hexadecimal(name.as_bytes())
 }
 
 impl<'a> Tables<'a> {

@@ -1,7 +1,7 @@
 //! The ways in which profilers spell a frame of a folded stack.
 
 use super::super::perf::of_v8;
-use crate::input::scan::{integer, is_digits, rsplit_once, split_once, symbol};
+use crate::input::scan::{integer, is_digits, is_hexadecimal, rsplit_once, split_once, symbol};
 use crate::profile::{Builder, FrameId, FrameKind, Function, Origin};
 use crate::symbols::java::{is_generated, without_run_marks};
 
@@ -19,7 +19,7 @@ pub(super) enum Frame {
 }
 
 fn is_tagged_number(frame: &[u8], tag: u8) -> bool {
-    matches!(frame, [first, number @ ..] if *first == tag && number.split(|&byte| byte == b':').all(|part| !part.is_empty() && part.iter().all(u8::is_ascii_hexdigit)))
+    matches!(frame, [first, number @ ..] if *first == tag && number.split(|&byte| byte == b':').all(is_hexadecimal))
 }
 
 fn is_thread_id(frame: &[u8]) -> bool {

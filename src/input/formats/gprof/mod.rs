@@ -9,7 +9,7 @@ use rows::{FlatRow, Row, function_of_line};
 use crate::input::Fault;
 use crate::input::chunks::Lines;
 use crate::input::detect::Head;
-use crate::input::scan::{first_word, symbol};
+use crate::input::scan::{first_word, symbol, words};
 use crate::input::source::Source;
 use crate::profile::{Builder, ContextId, Metric, Unit, text};
 
@@ -17,10 +17,6 @@ use crate::profile::{Builder, ContextId, Metric, Unit, text};
 enum Table {
     Flat,
     Graph,
-}
-
-fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
 /// The table that a line heads, and the unit that it names or implies.

@@ -2,7 +2,7 @@
 
 use super::super::sites::Positions;
 use crate::input::admit::Parts;
-use crate::input::scan::integer;
+use crate::input::scan::{integer, words};
 
 #[derive(Clone)]
 pub(super) struct Header {
@@ -36,11 +36,6 @@ impl Default for Header {
             thread: None,
         }
     }
-}
-
-#[inline]
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
 impl Header {

@@ -14,7 +14,7 @@ use super::{MAX_EVENTS, event_metric};
 use crate::input::Fault;
 use crate::input::admit::{Parts, Standing};
 use crate::input::chunks::Lines;
-use crate::input::scan::{decimal, first_word, hexadecimal};
+use crate::input::scan::{decimal, first_word, prefixed_hexadecimal, words};
 use crate::input::source::Source;
 use crate::profile::Builder;
 
@@ -93,8 +93,8 @@ pub(in crate::input::formats) fn read(source: &mut Source) -> Result<Builder, Fa
 }
 
 fn cost(word: &[u8]) -> Option<f64> {
-    let hex = || hexadecimal(word.strip_prefix(b"0x")?);
-    decimal(word).or_else(|| hex().map(|cost| cost as f64)).or((word == b".").then_some(0.0))
+    let hex = || prefixed_hexadecimal(word).map(|cost| cost as f64);
+    decimal(word).or_else(hex).or((word == b".").then_some(0.0))
 }
 
 impl Parser {
@@ -141,7 +141,7 @@ impl Parser {
             b"events" => {
                 self.start_part();
                 self.events.clear();
-                for (metric, scale) in header::words(value).map(event_metric) {
+                for (metric, scale) in words(value).map(event_metric) {
                     self.events.push((self.builder.metric(metric), scale));
                     if self.builder.metrics.len().max(self.events.len()) > MAX_EVENTS {
                         return Err(format!("there are more than {MAX_EVENTS} events"));
@@ -228,7 +228,7 @@ impl Parser {
         if self.events.is_empty() {
             return Err("costs come before the events: line".into());
         }
-        let mut words = header::words(line);
+        let mut words = words(line);
         let mut position = None;
         if self.builder.collects_sites() {
             // Valgrind's positions are relative to the last line of self cost, and others' to the last line.

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::fields::Fields;
 use super::overlay::Overlay;
-use crate::input::scan::{first_word, hexadecimal};
+use crate::input::scan::{any_hexadecimal, first_word};
 use crate::symbols::elf::Search;
 
 const JITDUMP_MAGIC: u32 = 0x4a69_5444;
@@ -55,12 +55,11 @@ impl Generated {
 
     // 7f5c2c005a40 1c4 JS:*price /srv/shop/app.js:3:15
     fn read_map(&mut self, mut file: impl BufRead) {
-        let number = |word: &[u8]| hexadecimal(word.strip_prefix(b"0x").unwrap_or(word));
         let mut line = Vec::new();
         while file.by_ref().take(LONGEST_NAME).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
             let (start, rest) = first_word(line.trim_ascii_end());
             let (size, name) = first_word(rest);
-            if let (Some(start), Some(size)) = (number(start), number(size)) {
+            if let (Some(start), Some(size)) = (any_hexadecimal(start), any_hexadecimal(size)) {
                 self.add(start, size, 0, name);
             }
             line.clear();

@@ -1,7 +1,6 @@
 //! What the numbers in a text profile mean, which its first lines say.
 
-use super::words;
-use crate::input::scan::{decimal, integer, split_once};
+use crate::input::scan::{decimal, integer, split_once, words};
 use crate::profile::{Metric, Unit, text};
 
 /// In the order of [`Header::metrics`], and then zeros.

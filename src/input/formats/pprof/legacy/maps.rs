@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::scan::{first_word, hexadecimal, split_once};
+use crate::input::scan::{any_hexadecimal, first_word, split_once};
 use crate::profile::{file_name, text};
 use crate::symbols::elf::Image;
 
@@ -55,7 +55,6 @@ impl MemoryMap {
 // 56321347a000-56321347b000 r-xp 00001000 00:00 878870      /srv/wordcount/wordcount
 // 00400000-00fcb000: /srv/server (@1000) 5d41402abc4b2a76
 fn parse(line: &[u8]) -> Option<Mapping> {
-    let number = |word: &[u8]| hexadecimal(word.strip_prefix(b"0x").unwrap_or(word));
     let (range, rest) = first_word(line);
     let (start, end) = split_once(range, b"-")?;
     let (end, offset, path, build_id) = match end.strip_suffix(b":") {
@@ -75,6 +74,6 @@ fn parse(line: &[u8]) -> Option<Mapping> {
     };
     let (path, build_id) = (text(path), text(build_id));
     let is_library_code = rest.starts_with(b"r-x") && file_name(&path).contains(".so");
-    let (start, end, offset) = (number(start)?, number(end)?, number(offset)?);
+    let (start, end, offset) = (any_hexadecimal(start)?, any_hexadecimal(end)?, any_hexadecimal(offset)?);
     (!path.is_empty()).then_some(Mapping { start, end, offset, path, build_id, is_library_code })
 }

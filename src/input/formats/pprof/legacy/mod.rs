@@ -11,7 +11,7 @@ pub(in crate::input::formats) use cpu::{read as read_cpu, sniff as sniff_cpu};
 pub(in crate::input::formats) use dump::{read as read_dump, sniff as sniff_dump};
 pub(in crate::input::formats) use text::{read as read_text, sniff as sniff_text};
 
-use crate::input::scan::{hexadecimal, integer, rsplit_once};
+use crate::input::scan::{integer, rsplit_once};
 use crate::profile::{Builder, ContextId, FrameId, Function, Site};
 
 /// A frame of Go's, which names the line that was running.
@@ -44,14 +44,6 @@ fn go_labels(object: &[u8]) -> Vec<(String, String)> {
     let mut objects =
         serde_json::Deserializer::from_slice(object).into_iter::<std::collections::BTreeMap<_, _>>();
     objects.next().and_then(Result::ok).into_iter().flatten().collect()
-}
-
-fn address(word: &[u8]) -> Option<u64> {
-    hexadecimal(word.strip_prefix(b"0x")?)
-}
-
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
 const CUT_SHORT: &str = "it is cut short, so some stacks are missing or lack their outer frames";

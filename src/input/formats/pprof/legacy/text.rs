@@ -3,11 +3,11 @@
 use super::addresses::{AddressStacks, Leaf};
 use super::header::{Header, Kind, Values, numbers};
 use super::maps::MemoryMap;
-use super::{CUT_SHORT, GoFrame, address, go_labels, words};
+use super::{CUT_SHORT, GoFrame, go_labels};
 use crate::input::Fault;
 use crate::input::chunks::Lines;
 use crate::input::detect::Head;
-use crate::input::scan::{Cache, first_word, split_once, without_offset};
+use crate::input::scan::{Cache, first_word, prefixed_hexadecimal, split_once, without_offset, words};
 use crate::input::source::Source;
 use crate::profile::{Builder, Function, LabelsId};
 
@@ -145,7 +145,7 @@ impl TextProfile {
             };
             if record.frames.is_empty() {
                 self.unnamed.push(
-                    words(&record.addresses).filter_map(address),
+                    words(&record.addresses).filter_map(prefixed_hexadecimal),
                     Leaf::Returning,
                     costs,
                     labels,
