@@ -59,6 +59,7 @@ pub mod cli;
 mod input;
 pub mod layout;
 mod parallel;
+mod plain_file;
 mod pprof_schema;
 mod profile;
 mod render;

@@ -6,6 +6,7 @@ use super::bundle::{Bundle, map_reference};
 use super::decode::SourceMap;
 use super::{Generated, Position, Script, url};
 use crate::input::Fault;
+use crate::plain_file::plain_file_size;
 use crate::profile::file_name;
 
 /// The maps of the largest applications reach a few hundred megabytes.
@@ -23,9 +24,8 @@ pub(super) struct MapFile {
 /// No map, a map, or why one cannot be used.
 pub(super) type Loaded = Option<Result<MapFile, String>>;
 
-/// A profile may come from a stranger, and devices, pipes and the files of /proc could block.
 fn read_text(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|file| file.is_file() && (1..=LARGEST).contains(&file.len()))?;
+    plain_file_size(path).filter(|&size| size <= LARGEST)?;
     let text = String::from_utf8(std::fs::read(path).ok()?)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
     Some(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::plain_file::plain_file_size;
 use crate::profile::text;
 
 const LARGEST: u64 = 64 << 20;
@@ -89,9 +90,7 @@ impl SourceFolders {
     fn read_if_allowed(&self, candidate: &Path) -> Option<SourceFile> {
         let real = candidate.canonicalize().ok()?;
         self.named.iter().chain(&self.current).find(|folder| real.starts_with(folder))?;
-        // The files of /proc claim to be empty, and some of them block.
-        let size =
-            real.metadata().ok().filter(|file| file.is_file() && (1..=LARGEST).contains(&file.len()))?.len();
+        let size = plain_file_size(&real).filter(|&size| size <= LARGEST)?;
         let mut bytes = Vec::new();
         File::open(&real).ok()?.take(size).read_to_end(&mut bytes).ok()?;
         let path = self.current.as_ref().and_then(|current| real.strip_prefix(current).ok()).unwrap_or(&real);

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::fields::Fields;
 use super::overlay::Overlay;
 use crate::input::scan::{any_hexadecimal, first_word};
+use crate::plain_file::plain_file_size;
 use crate::symbols::elf::Search;
 
 const JITDUMP_MAGIC: u32 = 0x4a69_5444;
@@ -104,9 +105,8 @@ impl Generated {
     }
 }
 
-/// Opening a pipe or a device could block or act, and the files of /proc claim to be empty.
 fn open_file(path: &Path) -> Option<impl BufRead + use<>> {
-    let size = path.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.len();
+    let size = plain_file_size(path)?;
     Some(BufReader::new(File::open(path).ok()?.take(size)))
 }
 
