@@ -10,6 +10,9 @@ use std::sync::OnceLock;
 
 use super::{ContextId, FrameKind, FunctionId, Metric, Preorder, SiteId, Topology};
 
+/// A link with less than this share of its callee's inflow has rivals, so its part of the callee's costs is an estimate.
+pub(crate) const SOLE_CALLER: f64 = 0.999;
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Flows {
     pub metrics: Vec<Metric>,

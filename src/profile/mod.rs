@@ -36,7 +36,7 @@ pub(crate) use detail::Keys;
 pub use detail::{Detail, Weights};
 pub use edges::Edge;
 pub(crate) use edges::Edges;
-pub(crate) use flows::{Column, Context, Flows, Link, Moment, Reentry};
+pub(crate) use flows::{Column, Context, Flows, Link, Moment, Reentry, SOLE_CALLER};
 pub use function::{FrameKind, Function, Origin};
 pub(crate) use function::{FunctionTable, file_name, text};
 pub(crate) use ids::{ContextId, LabelsId, LinkId};

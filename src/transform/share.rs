@@ -10,12 +10,10 @@
 //! and the flow on its way to a first target is carried up to the roots in the same proportions.
 //! In a tree every share is 1, so all of this is exact.
 
-use crate::profile::{ContextId, Direction, LinkId, Reentry, Side};
+use crate::profile::{ContextId, Direction, LinkId, Reentry, SOLE_CALLER, Side};
 
 /// Shares nearer than this to 0 or 1 are exactly that, but for rounding.
 const ROUNDING: f64 = 1e-9;
-/// A link with less than this part of its callee's inflow has rivals, so what it carries is a guess.
-const SOLE_CALLER: f64 = 0.999;
 /// A costless link must still carry something, or what only it reaches would have no caller.
 const LEAST_WEIGHT: f64 = 1e-15;
 /// Each round of stretching leaves only what the cap at 1 cut off, so few are needed.

@@ -9,15 +9,13 @@ use std::collections::BinaryHeap;
 use foldhash::{HashMap, HashSet};
 
 use super::{Goal, Measure, Route};
-use crate::profile::{ContextId, Cost, Edge, FunctionId, Side};
+use crate::profile::{ContextId, Cost, Edge, FunctionId, SOLE_CALLER, Side};
 use crate::view::{Compared, ComparedEdges, Results};
 
 /// Functions that cost less than this share of the goal cannot be on its way, so their edges are not added up.
 const NEGLIGIBLE: f64 = 1e-3;
 /// The proportion of an edge that carries nothing. It must still lead somewhere, since some roots have no cost.
 const COSTLESS: f64 = 1e-9;
-/// An edge with less than this part of its callee's cost has only a share of the callee's self cost.
-const SOLE_CALLER: f64 = 0.999;
 
 /// Each function's neighbours, with the weights of the edges. A caller of `None` is the outside.
 #[derive(Default)]

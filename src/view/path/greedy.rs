@@ -1,11 +1,8 @@
 //! XHProf's critical path: from the heaviest root, the heaviest call at each step.
 
 use super::{Measure, Route};
-use crate::profile::{ContextId, LinkId, Side};
+use crate::profile::{ContextId, LinkId, SOLE_CALLER, Side};
 use crate::view::Compared;
-
-/// A link with less than this part of its callee's inflow has only a share of the callee's self cost.
-const SOLE_CALLER: f64 = 0.999;
 
 /// It never enters a context twice, and ends where no call reaches `floor`.
 pub(super) fn route(side: &Side, floor: f64) -> Route {
