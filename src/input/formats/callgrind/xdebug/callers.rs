@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::blocks::{Call, NameKey};
+use super::packed::{Call, NameKey};
 use crate::profile::{Builder, ContextId, FrameId, Site};
 
 /// How many open callers are searched for a block that is out of order.

@@ -4,6 +4,7 @@
 mod blocks;
 mod callers;
 mod fibers;
+mod packed;
 mod tree;
 
 use blocks::Piece;
@@ -18,7 +19,7 @@ use crate::profile::{Builder, Metric};
 
 pub(in crate::input::formats) fn read_xdebug(source: &mut Source) -> Result<Builder, Fault> {
     let head = Head::new(&source.head, source.complete);
-    let events = header(&head, b"events").unwrap_or(b"Time").split(|&byte| byte == b' ').take(blocks::COSTS);
+    let events = header(&head, b"events").unwrap_or(b"Time").split(|&byte| byte == b' ').take(packed::COSTS);
     // Before version 3, a bare `Time` is microseconds.
     let metric = |event: &[u8]| {
         if event == b"Time" { (Metric::wall().also("Time"), 1e3) } else { event_metric(event) }

@@ -5,9 +5,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use foldhash::HashMap;
 use tempfile::SpooledTempFile;
 
-use super::blocks::{COSTS, Call, NameKey, Packed, Piece};
+use super::blocks::Piece;
 use super::callers::{Callers, Place, enter};
 use super::fibers::{Fibers, Role};
+use super::packed::{COSTS, Call, NameKey, Packed};
 use crate::input::Fault;
 use crate::profile::{Builder, ContextId, FrameId, Function, Site};
 

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::history::KernelCode;
-use super::stacks::{Code, Location, Recording};
+use super::recording::{Code, Recording};
+use super::stacks::Location;
 use crate::input::formats::perf::naming::{self, JIT};
 use crate::parallel::in_parallel;
 use crate::profile::{Address, Builder, FrameId, FrameKind, Function, Role, Site, Space, text};

@@ -1,21 +1,15 @@
 //! A sample's stack, as places in code that do not depend on where that was loaded.
 
-use std::sync::OnceLock;
-
 use foldhash::HashMap;
 use gimli::UnwindContext;
 
-use super::events::Event;
 use super::fields::Fields;
-use super::generated::Generated;
-use super::header::Header;
-use super::history::{History, Mapped};
+use super::recording::{Code, Moment, Recording};
 use super::records::Record;
 use super::sample::Sample;
-use super::survey::Deferred;
 use crate::profile::Role;
+use crate::symbols::ModuleId;
 use crate::symbols::elf::{CallFrames, End, Machine, Registers, Rule, Walk};
-use crate::symbols::{ModuleId, Symbolizer};
 
 /// From here up, an entry of a call chain says whose the next entries are.
 const FIRST_MARKER: u64 = -4095i64 as u64;
@@ -25,15 +19,6 @@ const PROCESS_MARKER: u64 = -512i64 as u64;
 const DEFERRED_MARKER: u64 = -640i64 as u64;
 /// A frame takes at least a word of a stack's copy, which is at most 64 KiB.
 const MOST_FRAMES: usize = 8 << 10;
-
-/// A byte of an instruction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Code {
-    File { module: ModuleId, offset: u64 },
-    Kernel { address: u64 },
-    Generated { pid: u32, name: Option<u32> },
-    Unknown,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Location {
@@ -50,57 +35,6 @@ pub(super) enum Shortfall {
     CopyLimit,
     /// Only perf unwinds 32-bit programs.
     Is32Bit,
-}
-
-/// What all threads share as they work out stacks.
-pub(super) struct Recording<'a> {
-    pub header: &'a Header,
-    pub history: &'a History,
-    deferred: &'a Deferred,
-    pub symbolizer: &'a Symbolizer,
-    /// By module.
-    call_frames: Vec<OnceLock<Option<CallFrames<'a>>>>,
-}
-
-/// The process and moment whose addresses are being looked up.
-#[derive(Clone, Copy)]
-struct Moment {
-    pid: u32,
-    time: u64,
-    space: Option<usize>,
-}
-
-impl<'a> Recording<'a> {
-    pub fn new(
-        header: &'a Header,
-        history: &'a History,
-        deferred: &'a Deferred,
-        symbolizer: &'a Symbolizer,
-    ) -> Self {
-        let call_frames = (0..symbolizer.module_count()).map(|_| OnceLock::new()).collect();
-        Self { header, history, deferred, symbolizer, call_frames }
-    }
-
-    #[inline]
-    fn code_at(&self, moment: Moment, address: u64) -> Code {
-        let mapped = moment.space.and_then(|space| self.history.mapped(space, address, moment.time));
-        match mapped {
-            Some(Mapped::File { module, bias }) => Code::File { module, offset: address.wrapping_add(bias) },
-            Some(Mapped::Anonymous) => {
-                Code::Generated { pid: moment.pid, name: self.generated(moment, address) }
-            }
-            None => Code::Unknown,
-        }
-    }
-
-    fn generated(&self, Moment { pid, time, .. }: Moment, address: u64) -> Option<u32> {
-        let process = self.history.processes.get(&pid)?;
-        let generated = process.generated.get_or_init(|| {
-            let shares_clock = self.header.events.list.iter().all(Event::has_public_clock);
-            Generated::read(pid, process.jitdump.as_deref(), shares_clock, &self.symbolizer.search)
-        });
-        generated.at(address, time)
-    }
 }
 
 /// One thread's means of working out stacks.

@@ -8,10 +8,11 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::events::Event;
 use super::history::Thread;
+use super::recording::Recording;
 use super::records::Record;
 use super::sample::{OFF_CPU_EVENT, Sample};
 use super::sleeps::{Sleeps, Stretch};
-use super::stacks::{Location, Recording, Shortfall, Unwinder};
+use super::stacks::{Location, Shortfall, Unwinder};
 use crate::input::formats::perf::metrics::plain_name;
 
 /// The time that perf gives the sleeps which it sums up as it ends.

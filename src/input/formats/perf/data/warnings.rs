@@ -1,8 +1,9 @@
 //! What a recording lacks, and how to record it whole.
 
 use super::frames::Frames;
+use super::recording::{Code, Recording};
 use super::records::Damage;
-use super::stacks::{Code, Recording, Shortfall};
+use super::stacks::Shortfall;
 use super::survey::Survey;
 use super::tally::{Counts, Tally};
 
