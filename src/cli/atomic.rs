@@ -31,7 +31,9 @@ pub(super) fn write(path: &Path, content: Content) -> io::Result<()> {
     // tempfile's errors name the temporary file, which would only puzzle.
     let mut file =
         builder.prefix(".calldot-").tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
-    existing.into_iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+    if let Some(old) = existing {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     content(&mut Interruptible(file.as_file_mut(), &interruption))?;
     if !interruption.happened() {
         file.persist(&target)?;

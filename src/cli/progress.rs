@@ -32,11 +32,15 @@ pub(super) fn show<T>(progress: &Progress, read: impl FnOnce() -> T) -> T {
                     "reading {spinner} {bytes}"
                 };
                 let bar = bar.get_or_insert_with(|| ProgressBar::new(known));
-                ProgressStyle::with_template(template).into_iter().for_each(|style| bar.set_style(style));
+                if let Ok(style) = ProgressStyle::with_template(template) {
+                    bar.set_style(style);
+                }
                 bar.set_length(known);
                 bar.set_position(read);
             }
-            bar.iter().for_each(ProgressBar::finish_and_clear);
+            if let Some(bar) = &bar {
+                bar.finish_and_clear();
+            }
         });
         let _still_reading = still_reading;
         read()

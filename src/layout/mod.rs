@@ -151,7 +151,9 @@ impl Layout {
         }
         for (route, link) in routes.iter().zip(links) {
             route.curve.iter().for_each(|&point| include(point, link.stroke / 2.0));
-            route.curve.last().into_iter().for_each(|&base| include(base, link.arrow_length() / 2.0));
+            if let Some(&base) = route.curve.last() {
+                include(base, link.arrow_length() / 2.0);
+            }
         }
         let low = Point::new(low.x.floor(), low.y.floor());
         for rect in boxes.iter_mut().chain(routes.iter_mut().filter_map(|route| route.label.as_mut())) {

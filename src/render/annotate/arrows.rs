@@ -35,7 +35,9 @@ impl Arrows {
     /// `jumps` go from one row to another. A row has at most one jump, and then is no target.
     pub fn new(jumps: impl Iterator<Item = (usize, usize)>) -> Self {
         let mut ends: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        jumps.for_each(|(from, to)| ends.entry(to).or_insert_with(|| vec![to]).push(from));
+        for (from, to) in jumps {
+            ends.entry(to).or_insert_with(|| vec![to]).push(from);
+        }
         let mut lines: Vec<Line> = ends.into_iter().map(|(target, ends)| Line { target, ends }).collect();
         lines.iter_mut().for_each(|line| line.ends.sort_unstable());
         // Short lines go first, so a line lies outside all that it spans.

@@ -13,7 +13,9 @@ use crate::view::annotate::{Callee, Spot, Subject};
 fn with_costs(mut object: Value, costs: &[(&str, Compared<f64>)]) -> Value {
     for (key, cost) in costs {
         object[key] = exact(cost.now).into();
-        cost.before.into_iter().for_each(|before| object["before"][key] = exact(before).into());
+        if let Some(before) = cost.before {
+            object["before"][key] = exact(before).into();
+        }
     }
     object
 }

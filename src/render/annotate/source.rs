@@ -169,7 +169,9 @@ impl Writer<'_> {
                 figures.unwrap_or_default(),
                 vec![(format!("{number:width$}  "), FAINT), (text, style)],
             );
-            spot.into_iter().for_each(|spot| self.callees(sheet, &spot.callees, width + 2 + indent));
+            if let Some(spot) = spot {
+                self.callees(sheet, &spot.callees, width + 2 + indent);
+            }
         }
         self.fold(sheet, section, previous, None);
     }
@@ -202,9 +204,9 @@ impl Writer<'_> {
             let code = vec![(format!("{:indent$}→ {name}", ""), CALL), (calls, FAINT)];
             sheet.push(figures.into_iter().map(|(text, _)| (text, FAINT)).collect(), code);
         };
-        listed
-            .chunks(1)
-            .for_each(|callee| push(callee, self.style.name(self.view.subject.callee_name(&callee[0]))));
+        for callee in listed {
+            push(std::slice::from_ref(callee), self.style.name(self.view.subject.callee_name(callee)));
+        }
         if !others.is_empty() {
             push(others, counted(others.len() as f64, "other function"));
         }

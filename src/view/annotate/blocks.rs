@@ -29,7 +29,9 @@ impl Blocks {
     /// For each way, whether it closes a loop. Compilers move code about, so jumping upwards is no sign of that.
     pub fn loops(&self) -> Vec<bool> {
         let mut graph = DiGraph::<(), ()>::new();
-        self.blocks.iter().for_each(|_| _ = graph.add_node(()));
+        for _ in &self.blocks {
+            graph.add_node(());
+        }
         graph.extend_with_edges(
             self.ways.iter().map(|&(from, to, _)| (NodeIndex::new(from), NodeIndex::new(to))),
         );

@@ -92,10 +92,9 @@ impl<'a> Subject<'a> {
         sites: &[Recorded],
         wants_lines: bool,
     ) -> Result<Vec<(SiteKey, Address, Located<'b>)>, BinaryError> {
-        sites
-            .iter()
-            .filter_map(|at| at.site.build_id.as_deref())
-            .try_for_each(|id| binary.check_build_id(id))?;
+        for id in sites.iter().filter_map(|at| at.site.build_id.as_deref()) {
+            binary.check_build_id(id)?;
+        }
         let (ids, addresses): (Vec<_>, Vec<_>) =
             sites.iter().filter_map(|at| Some((at.id, at.site.address?))).unzip();
         let located = binary.locate(&self.function.name, &addresses, wants_lines)?;

@@ -121,7 +121,9 @@ impl<'a> Edges<'a> {
                 (call.caller.map_or(ContextId::OUTSIDE, |caller| contexts[caller]), contexts[call.callee]);
             if from != to || call.caller == Some(call.callee) {
                 let link = builder.link(from, to);
-                counts.iter().for_each(|counts| builder.add_link_calls(link, counts[call.entry]));
+                if let Some(counts) = &counts {
+                    builder.add_link_calls(link, counts[call.entry]);
+                }
                 for (metric, (_, values)) in self.columns.iter().enumerate() {
                     builder.add_inclusive(link, metric, values[call.entry] * scales[metric]);
                 }
@@ -200,7 +202,8 @@ fn balance(builder: &mut Builder, names: &Names, calls: &[Call], contexts: &[Con
     if let Some((pruned, main)) = pruned {
         let link = builder.link(contexts[main], contexts[pruned]);
         builder.mark_estimated(link);
-        (0..builder.metrics.len())
-            .for_each(|metric| builder.add_inclusive(link, metric, -own(builder, pruned, metric)));
+        for metric in 0..builder.metrics.len() {
+            builder.add_inclusive(link, metric, -own(builder, pruned, metric));
+        }
     }
 }

@@ -61,10 +61,9 @@ pub(super) fn false_levels(levels: &[(&[u8], u32)], functions: &[FrameId], calls
     }
     // A function must be entered somewhere, so its lowest level is outermost in any case.
     let mut lowest = vec![u32::MAX; functions.len()];
-    functions
-        .iter()
-        .zip(levels)
-        .for_each(|(&function, &(_, level))| lowest[function] = lowest[function].min(level));
+    for (&function, &(_, level)) in functions.iter().zip(levels) {
+        lowest[function] = lowest[function].min(level);
+    }
     let is_lowest = |call: &Call| levels[call.callee].1 == lowest[functions[call.callee]];
     suspects.retain(|call| {
         is_lowest(call)

@@ -63,11 +63,11 @@ impl<'a> Page<'a> {
         let arrows =
             Arrows::new(jumps.into_iter().filter_map(|(row, target)| Some((row, landings[target]?))));
         let mut is_labelled = vec![style.full_addresses; rows.len()];
-        landings
-            .iter()
-            .zip(is_target)
-            .filter_map(|(row, is_target)| row.filter(|_| is_target))
-            .for_each(|row| is_labelled[row] = true);
+        for (&landing, is_target) in landings.iter().zip(is_target) {
+            if is_target && let Some(row) = landing {
+                is_labelled[row] = true;
+            }
+        }
         Self { routine, style, rows, is_labelled, arrows }
     }
 

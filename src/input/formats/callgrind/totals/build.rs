@@ -25,11 +25,9 @@ impl Parser {
         for (function, costs) in self.functions.values().enumerate() {
             for (at, costs) in costs.parts() {
                 let context = enter(&mut builder, function, at);
-                costs
-                    .by_metric
-                    .iter()
-                    .enumerate()
-                    .for_each(|(metric, &cost)| builder.add(context, metric, cost));
+                for (metric, &cost) in costs.by_metric.iter().enumerate() {
+                    builder.add(context, metric, cost);
+                }
             }
         }
         let calls = self.calls.iter().flat_map(|(&ends, call)| call.parts().map(move |part| (ends, part)));

@@ -61,11 +61,13 @@ impl<'r, 'a> Unwinder<'r, 'a> {
         let event = &self.recording.header.events.list[sample.event];
         let space = self.recording.history.space_at(sample.pid, sample.time);
         let moment = Moment { pid: sample.pid, time: sample.time, space };
-        let own_marker = match () {
-            () if record.is_of_kernel() => KERNEL_MARKER,
-            () if record.is_of_process() => PROCESS_MARKER,
+        let own_marker = if record.is_of_kernel() {
+            KERNEL_MARKER
+        } else if record.is_of_process() {
+            PROCESS_MARKER
+        } else {
             // A guest's or a hypervisor's.
-            () => FIRST_MARKER,
+            FIRST_MARKER
         };
         stack.clear();
         self.follow_chain(sample.call_chain, own_marker, sample.tid, moment, stack);
@@ -74,9 +76,9 @@ impl<'r, 'a> Unwinder<'r, 'a> {
             stack.len() >= event.max_stack && stack.last().is_some_and(|last| last.code != Code::Unknown);
         let mut shortfall = is_cut.then_some(Shortfall::ChainLimit);
         let process_leaf = stack.iter().position(|at| !matches!(at.code, Code::Kernel { .. }));
-        if let Some(ip) = sample
-            .ip
-            .filter(|_| stack.is_empty() && (own_marker != PROCESS_MARKER || sample.stack.is_empty()))
+        if let Some(ip) = sample.ip
+            && stack.is_empty()
+            && (own_marker != PROCESS_MARKER || sample.stack.is_empty())
         {
             self.follow_chain(Fields(&ip.to_le_bytes()), own_marker, sample.tid, moment, stack);
         }
@@ -141,10 +143,12 @@ impl<'r, 'a> Unwinder<'r, 'a> {
             PROCESS_MARKER => self.recording.code_at(moment, address),
             _ => Code::Unknown,
         };
-        let role = match () {
-            () if is_return => Role::Return,
-            () if callees.is_empty() => Role::Sampled,
-            () => Role::Within,
+        let role = if is_return {
+            Role::Return
+        } else if callees.is_empty() {
+            Role::Sampled
+        } else {
+            Role::Within
         };
         Location { code, role }
     }
