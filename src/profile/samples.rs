@@ -56,7 +56,9 @@ impl Samples {
         let Some((table, _)) = &self.table else { return selections };
         for (index, sample) in table.at_contexts.iter().enumerate() {
             let share = time.map_or(1.0, |range| table.times[index].share_within(range));
-            if let Some(part) = part[sample.labels].filter(|_| share > 0.0) {
+            if let Some(part) = part[sample.labels]
+                && share > 0.0
+            {
                 selections[part].at_contexts.push((index, share));
             }
         }

@@ -17,7 +17,9 @@ pub(crate) fn demangled(symbol: impl Into<String>) -> String {
 fn demangle(mangled: &str) -> Option<String> {
     // Rust's older scheme is also valid C++, and ends in a hash.
     let is_rust = !mangled.trim_start_matches('_').starts_with('Z') || mangled.contains("17h");
-    if let Some(name) = rustc_demangle::try_demangle(mangled).ok().filter(|_| is_rust) {
+    if let Ok(name) = rustc_demangle::try_demangle(mangled)
+        && is_rust
+    {
         return Some(format!("{name:#}"));
     }
     let mut name = Bounded(String::new());

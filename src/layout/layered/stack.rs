@@ -24,7 +24,9 @@ pub(super) fn stack(graph: &Graph, grid: &Grid, rooms: &Rooms, boxes: &mut [Rect
         for passage in &channels.passages[channels.of_edge(index)] {
             let needs = &mut needs[passage.row];
             needs.sideways += passage.sideways().powi(2);
-            if let Some(label) = edge.link.label.filter(|_| passage.has_label()) {
+            if let Some(label) = edge.link.label
+                && passage.has_label()
+            {
                 needs.strip = needs.strip.max(label.height);
             }
             let closing = (passage.xs[STRIP_BOTTOM] - passage.xs[LEVELS - 1]).abs();

@@ -132,7 +132,9 @@ impl Writer<'_> {
         let (quotable, context) = (1..=section.last_line(), self.style.context);
         let start = self.view.subject.function.line.filter(|start| is_own_file && quotable.contains(start));
         let mut shown: BTreeSet<u32> = start.into_iter().collect();
-        if let Some(start) = start.filter(|_| section.lines.is_empty()) {
+        if let Some(start) = start
+            && section.lines.is_empty()
+        {
             shown.extend(start..=start.saturating_add(UNMARKED_LINES.max(context)).min(section.last_line()));
         }
         let mut covered = 0;

@@ -12,7 +12,9 @@ pub(super) fn script(text: &str) -> Option<Name<'_>> {
     let verb = first_word(text);
     let path = text[verb.len()..].strip_prefix("::").filter(|path| path.contains(['.', '/']));
     let mut name = Name::new(Language::Php);
-    if let Some(path) = path.filter(|_| VERBS.contains(&verb)) {
+    if let Some(path) = path
+        && VERBS.contains(&verb)
+    {
         name.push("", verb);
         name.push("::", file_name(path));
         (name.own_start, name.place) = (1, Some(path));

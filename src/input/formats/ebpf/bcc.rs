@@ -21,7 +21,9 @@ fn is_indented(line: &[u8]) -> bool {
 // Tracing 2 functions for "submit_bio*"... Hit Ctrl-C to end.
 fn banner(line: &[u8]) -> Option<Vec<(Metric, f64)>> {
     let after = |word: &str| Some(split_once(line, word.as_bytes())?.1);
-    if let Some(rest) = after("Sampling").filter(|_| after("stack").is_some()) {
+    if let Some(rest) = after("Sampling")
+        && after("stack").is_some()
+    {
         let rate = split_once(rest, b" Hertz").and_then(|(before, _)| decimal(last_word(before).1));
         let cpu = rate.filter(|&rate| rate > 0.0).map(|rate| (Metric::cpu(), 1e9 / rate));
         Some([(Metric::samples(), 1.0)].into_iter().chain(cpu).collect())

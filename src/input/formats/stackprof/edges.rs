@@ -69,7 +69,9 @@ pub(super) fn add_edges(
             } else {
                 builder.add(context, metric, own);
             }
-            if let Some(total) = frame.total_samples.filter(|_| frames_of[&functions[&id[..]]] == 1) {
+            if let Some(total) = frame.total_samples
+                && frames_of[&functions[&id[..]]] == 1
+            {
                 builder.add_outermost(
                     context,
                     metric,

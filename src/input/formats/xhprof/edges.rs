@@ -105,7 +105,9 @@ impl<'a> Edges<'a> {
         let main = names.get_index_of(&b"main()"[..]);
         let main_is_detached =
             main.is_some() && calls.len() > 1 && calls.iter().all(|call| call.caller != main);
-        if let Some(counts) = counts.as_ref().filter(|_| main_is_detached) {
+        if let Some(counts) = &counts
+            && main_is_detached
+        {
             undouble(&mut levels, &calls, counts);
         }
         builder.reserve(names.len(), calls.len());

@@ -80,7 +80,9 @@ pub(in crate::input::formats) fn read(source: &mut Source) -> Result<Builder, Fa
     let tally = source.read_in_order(|lines| parser.parse(lines))?;
     tally.report(&mut parser.builder);
     let undefined = [&parser.objects, &parser.files, &parser.names].map(Names::first_undefined);
-    if let Some((line, number)) = undefined.into_iter().flatten().min().filter(|_| !parser.lacks_its_end()) {
+    if let Some((line, number)) = undefined.into_iter().flatten().min()
+        && !parser.lacks_its_end()
+    {
         return Err(Fault::Broken(format!("line {line}: name ({number}) was never defined")));
     }
     if parser.earlier_runs.is_empty() && parser.header.names_process() {
@@ -250,7 +252,9 @@ impl Parser {
                 call
             }
         };
-        if let Some(position) = position.filter(|_| self.wants_sites) {
+        if let Some(position) = position
+            && self.wants_sites
+        {
             costs = costs.by_position.get_or_insert_default().entry(position).or_default();
             costs.count += count;
         }

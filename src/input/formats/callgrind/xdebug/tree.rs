@@ -90,7 +90,9 @@ impl Run {
                 if matches!(role, Role::Switch | Role::Suspend) {
                     // These repeat what ran on the other side of the switch, which has blocks of its own.
                     own = [0; COSTS];
-                } else if let Some(call) = call.filter(|_| own[MEMORY] == 0) {
+                } else if let Some(call) = call
+                    && own[MEMORY] == 0
+                {
                     // Xdebug 3 writes 0 for a function that frees more than it allocates.
                     own[MEMORY] = call.costs[MEMORY].saturating_sub(in_calls(MEMORY)).min(0);
                 }

@@ -144,7 +144,9 @@ impl Events {
     }
 
     pub fn rename(&mut self, index: Option<usize>, name: &[u8]) {
-        if let Some(event) = index.and_then(|index| self.list.get_mut(index)).filter(|_| !name.is_empty()) {
+        if let Some(event) = index.and_then(|index| self.list.get_mut(index))
+            && !name.is_empty()
+        {
             event.name = text(name);
         }
     }

@@ -148,7 +148,9 @@ impl Tally {
             }
             for (id, total) in counters {
                 let growth = total.saturating_sub(self.counters.insert(id, total).unwrap_or(0));
-                if let Some(member) = recording.header.events.with_id(id).filter(|_| growth > 0) {
+                if let Some(member) = recording.header.events.with_id(id)
+                    && growth > 0
+                {
                     self.add(key(Measure::Event(member)), time..time, growth);
                 }
             }

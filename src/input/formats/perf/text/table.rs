@@ -83,7 +83,10 @@ impl FrameTable {
         let (address, symbol, module) =
             (frame.number(), self.intern(frame.symbol), self.intern(frame.module));
         let start = frame.offset.and_then(|offset| address.checked_sub(offset));
-        if let Some(start) = start.filter(|_| !frame.module.is_empty() && !frame.is_in_kernel()) {
+        if let Some(start) = start
+            && !frame.module.is_empty()
+            && !frame.is_in_kernel()
+        {
             self.extend(module, start, address);
         }
         if self.lines.len() == MOST_LINES {

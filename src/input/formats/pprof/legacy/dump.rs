@@ -68,7 +68,9 @@ impl Dump {
             self.is_open = true;
             self.label(state);
         } else if !self.is_open {
-        } else if let Some(place) = place(line).filter(|_| !self.name.is_empty()) {
+        } else if let Some(place) = place(line)
+            && !self.name.is_empty()
+        {
             let length = self.name.len();
             self.name.extend_from_slice(place);
             let frame =

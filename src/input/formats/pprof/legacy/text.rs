@@ -115,7 +115,9 @@ impl TextProfile {
 
     // #  0x6d8417  main.items+0x1b7  /srv/shop/main.go:48
     fn take_comment(&mut self, comment: &[u8], may_be_cut: bool) {
-        if let Some(labels) = comment.strip_prefix(b"labels: ").filter(|_| self.builder.wants_labels()) {
+        if let Some(labels) = comment.strip_prefix(b"labels: ")
+            && self.builder.wants_labels()
+        {
             self.record.labels = go_labels(labels);
         } else if may_be_cut && comment.starts_with(b"0") && !comment.contains(&b':') {
             self.is_cut = true;
