@@ -1,5 +1,6 @@
 //! The text of `perf script`: for each sample a header, then its frames, leaf first.
 
+mod cut;
 mod frame;
 mod header;
 mod homeless;

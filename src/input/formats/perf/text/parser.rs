@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::cut::{CUT_SHORT, ends_between_lines, is_cut};
 use super::frame::Frame;
 use super::header::Header;
 use super::site;
@@ -45,15 +46,15 @@ struct Descent {
 
 /// A sample whose lines are being collected.
 #[derive(Default)]
-struct Sample<'a> {
-    header: Option<Header<'a>>,
+pub(super) struct Sample<'a> {
+    pub header: Option<Header<'a>>,
     /// Without call chains, the source line follows the header.
     source: &'a [u8],
-    frames: Vec<FrameLine<'a>>,
+    pub frames: Vec<FrameLine<'a>>,
     /// Its text from its first frame to the blank line, and the bytes after that, if it has such a line.
     block: Option<(&'a [u8], usize)>,
     /// How many outer frames it has in common with the sample before. They are not among `frames`.
-    shared: usize,
+    pub shared: usize,
 }
 
 pub(super) struct Parser {
@@ -138,8 +139,8 @@ impl Parser {
         }
     }
 
-    /// Consecutive stacks mostly differ only near the leaf. This finds the innermost frame of the trail from
-    /// which on the text of both is the same, so that those lines need not even be split.
+    /// Consecutive stacks mostly differ only near the leaf. This finds the innermost frame of the trail
+    /// whose lines, and all its callers' lines, also end `block`. Those lines need not even be split.
     fn shared_frames(&self, previous: &[u8], block: &[u8]) -> Option<usize> {
         let (mut shared, mut known) = (0..self.trail.len(), 0);
         // A binary search, in which no byte that has matched is compared again.
@@ -171,7 +172,7 @@ impl Parser {
             }
             let context = self.descend(builder, sample);
             self.add(builder, &header, context);
-            // It is not, where frames go on after a blank line, or a sample has none after it.
+            // The trail does not match the block if frames follow a blank line, or no blank line ends the sample.
             let is_within = |frame: &FrameLine, after: usize| frame.from_end > after;
             if let Some((text, after)) = sample.block
                 && sample.frames.last().is_none_or(|outermost| is_within(outermost, after))
@@ -246,48 +247,9 @@ impl Parser {
     }
 }
 
-const CUT_SHORT: &str = "it is cut short, so its last sample was left out";
-
 /// Whether some lines are a frame and at most its source line.
 fn is_one_frame(text: &[u8]) -> bool {
     let mut lines = Lines::new(text).skip(1);
     lines.next().is_none_or(|source| source.starts_with(b"  ") && Header::parse(source).is_none())
         && lines.next().is_none()
-}
-
-/// Whether a last line without a line end stops in mid-sample.
-fn is_cut(line: &[u8], frames: &[FrameLine], header_of: HeaderOf, has_call_chains: bool) -> bool {
-    match header_of(line) {
-        Some(header) => {
-            !Frame::is_whole(header.rest)
-                && (has_call_chains || !frames.is_empty() || header.rest.contains(&b'('))
-        }
-        None => {
-            !line.ends_with(b")")
-                && frames.last().is_none_or(|frame| frame.line.ends_with(b")"))
-                && !matches!(line, [b' ', b' ', third, ..] if *third != b' ')
-        }
-    }
-}
-
-/// Whether the last sample stops after a whole line, but before its root. perf ends every call chain with a blank
-/// line. Editors remove the last one, so the sample must also end where no other does: in its header, or in a
-/// frame that has a caller elsewhere.
-fn ends_between_lines(chunk: &[u8], sample: &Sample) -> bool {
-    let trailing_space = &chunk[chunk.trim_ascii_end().len()..];
-    if sample.shared > 0 || memchr::memchr_iter(b'\n', trailing_space).count() > 1 {
-        return false;
-    }
-    let lines: Vec<&[u8]> =
-        Lines::new(chunk).filter(|line| !line.starts_with(b"  ") || Frame::is_one(line)).collect();
-    let Some(outermost) = sample.frames.last() else {
-        let has_frame = sample.header.is_some_and(|header| header.only_frame().is_some());
-        return !has_frame && matches!(lines[..], [.., [b'\t', ..], [], _]);
-    };
-    let symbol = Frame::parse(outermost.line).symbol;
-    let followers =
-        || lines.windows(2).filter(|pair| Frame::parse(pair[0]).symbol == symbol).map(|pair| pair[1]);
-    followers().any(|next| next.starts_with(b"\t"))
-        && !followers().any(<[u8]>::is_empty)
-        && lines.contains(&&b""[..])
 }
