@@ -145,7 +145,9 @@ impl Judge<'_> {
         let (tier, accounted, structure) = if study.is_idle(function)
             || study.function(function).name == Function::NO_STACK
         {
-            let is_telling = figures.own.size() >= TELLING_SHARE * self.results.costs.whole();
+            // A stand-in such as `(idle)` has no caller, and the header says all that its box would.
+            let is_stand_in = study.is_idle(function) && study.function(function).name.starts_with('(');
+            let is_telling = !is_stand_in && figures.own.size() >= TELLING_SHARE * self.results.costs.whole();
             (if is_telling { Tier::Usual } else { Tier::Filler }, INSIDE * figures.own.size(), 0.0)
         } else if self.has_own_code && study.is_library(function) || study.function(function).is_unknown() {
             self.library(function, &figures)
