@@ -22,8 +22,8 @@ const WEIGHED: usize = 600;
 const ROUGH_STRUCTURE: f64 = 0.1;
 /// Bridges below this share of the total are not worth keeping track of.
 const NEGLIGIBLE: f64 = 1e-4;
-/// Nor are more edges than this. Where every box calls every other, choosing would take the cube of their number.
-const MOST_EDGES: usize = 10_000;
+/// Two boxes that have this many edges each get no further one between them, so that a dense graph takes no longer than a sparse one.
+const MOST_EDGES: usize = 16;
 
 /// A picture that chooses its own size has more boxes than this only for functions worth [`TELLING_WORTH`].
 const CALM_BOXES: usize = 22;
@@ -125,12 +125,8 @@ impl Sketch {
         for (index, candidate) in candidates.iter().enumerate() {
             indexes[candidate.function] = Some(index);
         }
-        let mut edges =
-            Vec::from_iter(costs.edges(|id| indexes[id].is_some(), |caller, callee| caller != callee));
-        if edges.len() > MOST_EDGES {
-            edges.sort_by(|a, b| b.1.weight().size().total_cmp(&a.1.weight().size()));
-            edges.truncate(MOST_EDGES);
-        }
+        let mut edges = costs.edges(|id| indexes[id].is_some(), |caller, callee| caller != callee);
+        edges.sort_by(|_, a, _, b| b.weight().size().total_cmp(&a.weight().size()));
         let new_slot =
             |candidate| Slot { candidate, callers: BTreeMap::new(), callees: BTreeMap::new(), worth: 0.0 };
         let left = (0..candidates.len()).rev().collect();
@@ -156,6 +152,10 @@ impl Sketch {
     }
 
     fn join(&mut self, caller: usize, callee: usize, weight: f64) {
+        let (callees, callers) = (&self.boxes[caller].callees, &self.boxes[callee].callers);
+        if callees.len().min(callers.len()) >= MOST_EDGES && !callees.contains_key(&callee) {
+            return;
+        }
         *self.boxes[caller].callees.entry(callee).or_default() += weight;
         *self.boxes[callee].callers.entry(caller).or_default() += weight;
     }
