@@ -33,7 +33,7 @@ pub(super) fn header(
     lines.push(Line::remark(left_out(graph)));
     if graph.diff().is_none() && graph.graph.node_weights().any(|node| node.charged != node.figures.own) {
         lines.push(Line::remark(
-            "Size and colour follow self cost, plus that of the library calls that are not shown",
+            "Size and colour follow self cost plus library calls: all for the hot spot, else those not shown",
         ));
     }
     lines.extend(graph.has_estimates().then(|| Line::remark(summary::ESTIMATE_NOTE)));
@@ -119,7 +119,7 @@ fn legend(graph: &CallGraph, arrows: &[Arrow]) -> Vec<(Swatch, String)> {
     if arrows.iter().any(|arrow| arrow.stroke.dashed) {
         legend.push((
             Swatch::Line(Stroke { colour: FAINT_INK, width: 1.5, dashed: true }),
-            "via calls not shown".into(),
+            "through functions not shown".into(),
         ));
     }
     legend
