@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
+use skrifa::charmap::Charmap;
 use skrifa::instance::{LocationRef, Size};
+use skrifa::metrics::GlyphMetrics;
 use skrifa::{FontRef, MetadataProvider};
 use unicode_width::UnicodeWidthChar;
 
@@ -19,9 +21,14 @@ pub(crate) fn advance(c: char, bold: bool) -> f64 {
 }
 
 fn look_up(c: char, bold: bool) -> f64 {
-    let embedded = FontRef::new(FACES[usize::from(bold)]).ok().and_then(|font| {
-        font.glyph_metrics(Size::new(1000.0), LocationRef::default()).advance_width(font.charmap().map(c)?)
+    static TABLES: LazyLock<[Option<(Charmap, GlyphMetrics)>; 2]> = LazyLock::new(|| {
+        FACES.map(|face| {
+            let font = FontRef::new(face).ok()?;
+            Some((font.charmap(), font.glyph_metrics(Size::new(1000.0), LocationRef::default())))
+        })
     });
+    let embedded =
+        TABLES[usize::from(bold)].as_ref().and_then(|(glyphs, metrics)| metrics.advance_width(glyphs.map(c)?));
     // Another font will draw it. Wide scripts take an em a character, and the rest are given room to spare.
     embedded
         .map_or_else(|| [0.0, 0.72, 1.0][c.width().unwrap_or(0).min(2)], |width| f64::from(width) / 1000.0)
