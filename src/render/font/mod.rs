@@ -27,8 +27,9 @@ fn look_up(c: char, bold: bool) -> f64 {
             Some((font.charmap(), font.glyph_metrics(Size::new(1000.0), LocationRef::default())))
         })
     });
-    let embedded =
-        TABLES[usize::from(bold)].as_ref().and_then(|(glyphs, metrics)| metrics.advance_width(glyphs.map(c)?));
+    let embedded = TABLES[usize::from(bold)]
+        .as_ref()
+        .and_then(|(glyphs, metrics)| metrics.advance_width(glyphs.map(c)?));
     // Another font will draw it. Wide scripts take an em a character, and the rest are given room to spare.
     embedded
         .map_or_else(|| [0.0, 0.72, 1.0][c.width().unwrap_or(0).min(2)], |width| f64::from(width) / 1000.0)

@@ -1,5 +1,6 @@
 //! Python's pstats files, from `cProfile`, `profile` and the sampler of Python 3.15.
 
+mod launch;
 mod marshal;
 mod sampled;
 mod traced;

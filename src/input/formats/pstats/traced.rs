@@ -1,5 +1,6 @@
 //! What `cProfile` and `profile` write: an entry for each function, with its calls.
 
+use super::launch::Launch;
 use super::marshal::Value;
 use super::{Entry, function, misshapen, nanoseconds};
 use crate::input::Fault;
@@ -9,13 +10,8 @@ use crate::profile::{Builder, ContextId, Metric};
 /// Functions that share a line overwrite each other's entry, so a sound file may lack a little of its time.
 const PLAUSIBLE_EXCESS: f64 = 1.1;
 
-fn context(builder: &mut Builder, key: &Value) -> Result<ContextId, Fault> {
-    let frame = builder.frame(function(key)?);
-    Ok(builder.shared(frame, 0))
-}
-
 /// An edge's calls and, from cProfile, their time. Here all calls come first, where an entry has them second.
-fn calls_and_time(edge: &Value) -> Result<(f64, Option<f64>), Fault> {
+pub(super) fn calls_and_time(edge: &Value) -> Result<(f64, Option<f64>), Fault> {
     match *edge {
         Value::Tuple(ref edge) if let [Value::Number(calls), _, _, Value::Number(time)] = edge[..] => {
             Ok((calls, Some(time)))
@@ -45,14 +41,26 @@ pub(super) fn build(source: &Source, entries: &[Entry]) -> Result<Builder, Fault
             "a function took longer than all functions together, so some costs are missing or misplaced",
         );
     }
+    let launch = if is_mixed { None } else { Launch::find(&mut builder, entries) };
     for entry in entries {
-        let callee = context(&mut builder, entry.key)?;
-        builder.add(callee, 0, nanoseconds(entry.own));
-        builder.add_outermost(callee, 0, nanoseconds(entry.cumulative));
+        let frame = builder.frame(function(entry.key)?);
+        let outermost = builder.shared(frame, 0);
+        builder.add_outermost(outermost, 0, nanoseconds(entry.cumulative));
+
+        let (mut callee, mut own) = (outermost, nanoseconds(entry.own));
+        if let Some(launch) = launch.as_ref().filter(|launch| launch.launcher == frame) {
+            let first_own = nanoseconds(entry.cumulative - launch.program_time).min(own).max(0.0);
+            builder.add(outermost, 0, first_own);
+            (callee, own) = (builder.shared(frame, 1), own - first_own);
+            builder.add_outermost(callee, 0, 0.0);
+        }
+        builder.add(callee, 0, own);
 
         let (mut calls_left, mut time_left) = (entry.calls, entry.cumulative);
         for [caller, edge] in entry.callers {
-            let caller = context(&mut builder, caller)?;
+            let caller = builder.frame(function(caller)?);
+            let caller =
+                builder.shared(caller, launch.as_ref().map_or(0, |launch| launch.level(caller, frame)));
             let link = builder.link(caller, callee);
             let (calls, time) = calls_and_time(edge)?;
             if is_mixed || (time.is_none() && calls < entry.calls) {
@@ -62,10 +70,11 @@ pub(super) fn build(source: &Source, entries: &[Entry]) -> Result<Builder, Fault
             builder.add_link_calls(link, calls);
             builder.add_flow(link, 0, nanoseconds(time));
             calls_left -= calls;
-            time_left -= if caller == callee { 0.0 } else { time };
+            let is_nested = caller == callee || callee != outermost;
+            time_left -= if is_nested { 0.0 } else { time };
         }
         if calls_left > 0.0 || entry.callers.is_empty() {
-            let link = builder.link(ContextId::OUTSIDE, callee);
+            let link = builder.link(ContextId::OUTSIDE, outermost);
             if is_mixed {
                 builder.mark_estimated(link);
             }
