@@ -230,6 +230,14 @@ fn the_pure_python_profiler_counts_calls_and_hides_a_code_object() {
 }
 
 #[test]
+fn what_a_python_program_executes_is_below_it_and_not_beside_it() {
+    // Under `python -m cProfile`, which starts it by `exec`, the program's `main` does `exec("work()")`.
+    let stacks = succeed(&["convert", &data("cases/pstats-nested-exec.pstats"), "-T", "folded"], "");
+    let with_work = Vec::from_iter(stacks.lines().filter(|stack| stack.contains(";work")));
+    assert!(!with_work.is_empty() && with_work.iter().all(|stack| stack.contains(";main;")), "{stacks}");
+}
+
+#[test]
 fn perf_samples_without_headers_end_at_blank_lines() {
     let text = "\n\t    11 leaf (/app)\n\t    22 main (/app)\n\n\n\t    23 main (/app)\n\n".repeat(9000);
     for text in [&text, &text[1..]] {
