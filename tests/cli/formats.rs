@@ -1,6 +1,6 @@
 //! The dialects and traps of each format, on inputs small enough to work out.
 
-use crate::support::{data, expected, figures, items, json, refuse, run, stderr};
+use crate::support::{data, expected, figures, items, json, refuse, run, stderr, succeed};
 
 #[test]
 fn folded_dialects() {
