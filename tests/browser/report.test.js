@@ -151,7 +151,10 @@ test("the keyboard alone searches, selects, follows a call and sorts", async () 
   await page.locator("#functions th").getByText("Total").focus();
   await press(page, "Enter", "Enter");
   assert.equal((await names(page, "#functions"))[0], "read_disk");
-  await press(page, "1", "Tab", "Tab", "Tab", "Tab", "ArrowUp", "Enter");
+  await press(page, "1", "Tab", "Tab", "Tab", "Tab");
+  assert.equal(await page.locator(".node:focus").count(), 1);
+  await node(page, "crunch").focus();
+  await press(page, "ArrowUp", "Enter");
   assert.deepEqual(await nodeNames(page, ".selected"), ["run_job"]);
   await press(page, "p", "Tab", "Tab", "Enter");
   await page.locator(".chip", { hasText: "run_job" }).waitFor();

@@ -35,7 +35,8 @@ class GraphView {
       else page.change({ selected: functionAt(event.target) });
     });
     this.content.addEventListener("keydown", (event) => this.press(event));
-    this.content.addEventListener("focusin", ({ target }) => {
+    // Chromium would make a tab stop of an SVG element that listened for this.
+    this.canvas.addEventListener("focusin", ({ target }) => {
       if (!(target instanceof SVGGElement)) return;
       this.makeTabStop(target);
       if (target.matches(":focus-visible")) this.viewport.reveal(target);

@@ -2,6 +2,8 @@
 /* exported Controls */
 
 const THRESHOLDS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 7.5, 10, 15, 20, 30, 40, 50];
+/** Until the slider is used it stands near a threshold that gives as many boxes, with room on both sides. */
+const HIGHEST_AUTOMATIC = 10;
 const GROUPINGS = ["function", "class", "file", "package", "module"];
 
 /** @implements {Widget} */
@@ -69,7 +71,7 @@ class Controls {
     input.addEventListener("input", () => this.set("threshold", String(THRESHOLDS[input.valueAsNumber]), "slide"));
     this.updates.push(({ state, graph }) => {
       const given = optionValue(state.options, "threshold");
-      const threshold = given === undefined ? (graph?.threshold ?? 1) : parseFloat(given);
+      const threshold = given === undefined ? Math.min(graph?.threshold ?? 1, HIGHEST_AUTOMATIC) : parseFloat(given);
       input.valueAsNumber = Math.max(THRESHOLDS.filter((step) => step <= threshold).length - 1, 0);
       output.value = given === undefined ? "auto" : `${threshold}%`;
       setAttributes(input, { "aria-valuetext": output.value });
