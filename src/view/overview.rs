@@ -57,8 +57,10 @@ impl Study {
         let occurs = |edge: &Edge| edge.weight != 0.0 || edge.calls.is_some_and(|calls| calls > 0.0);
         let now = edges.values().filter(|edge| edge.before.is_none() || occurs(&edge.now)).count();
         let before = edges.values().filter(|edge| edge.before.as_ref().is_some_and(occurs)).count();
-        let stacks =
-            |side: &Side| side.columns[side.shown].own.iter().filter(|&&own| own != 0.0).count() as f64;
+        // Whether inlined frames were kept apart while reading must not change the count.
+        let stacks = |side: &Side| {
+            side.without_kinds().columns[side.shown].own.iter().filter(|&&own| own != 0.0).count() as f64
+        };
         Overview {
             has_stacks: self.side().has_stacks,
             runs: self.compared(|side| side.runs as f64),

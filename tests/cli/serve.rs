@@ -332,3 +332,9 @@ fn what_the_page_picks_for_a_group_hides_that_group_alone() {
     assert_eq!(names("hide=Cart"), json!(["App", "CartItem"]));
     assert_eq!(names("ignore=Cart"), json!(["App", "CartItem"]));
 }
+
+#[test]
+fn keeping_inlined_frames_apart_changes_no_count() {
+    let profile = data("perf/python-dwarf.perf.txt.gz");
+    Server::start(&[&profile]).assert_same("info.txt", &["info", &profile]);
+}

@@ -137,12 +137,17 @@ class GraphView {
    * @param {[number, number]} direction
    */
   nearest(start, [right, down]) {
-    const from = this.viewport.onCanvas(start);
+    // The boxes of a row differ in height, and their tops are level.
+    const topOf = (/** @type {SVGGElement} */ box) => {
+      const { x, y, width } = box.getBBox();
+      return { x: x + width / 2, y };
+    };
+    const from = topOf(start);
     const distance = (/** @type {SVGGElement} */ box) => {
-      const to = this.viewport.onCanvas(box);
+      const to = topOf(box);
       const [x, y] = [to.x - from.x, to.y - from.y];
       const [ahead, aside] = [x * right + y * down, Math.abs(x * down + y * right)];
-      // Boxes stand in rows. Sideways it keeps to the row, and up or down it prefers the next one.
+      // Sideways it keeps to the row, and up or down it prefers the next one.
       return ahead > 1 ? ahead + aside * (down ? 0.3 : 3) : Infinity;
     };
     const ahead = [...this.boxes.values()].filter((box) => distance(box) < Infinity);
