@@ -110,10 +110,16 @@ fn keep_solved_totals(side: &Side, places: &[ContextId], copy: &mut Flows) {
     for context in &copy.contexts {
         is_visible[context.function] = true;
     }
+    // One that loses only some of its contexts may have been nested in those, so its total can change.
+    for id in side.context_ids().filter(|&id| places[id] == ContextId::OUTSIDE) {
+        is_visible[side.contexts[id].function] = false;
+    }
     for (column, costs) in copy.columns.iter_mut().enumerate() {
         let outermost = Outermost::new(side, column, |function, _| is_visible[function]);
         costs.outermost.resize(copy.contexts.len(), 0.0);
-        for id in side.context_ids().filter(|&id| outermost.solved[id] && places[id] != ContextId::OUTSIDE) {
+        for id in
+            side.context_ids().filter(|&id| outermost.solved[id] && is_visible[side.contexts[id].function])
+        {
             costs.outermost[places[id]] = outermost.cost[id];
             let context = &mut copy.contexts[places[id]];
             (context.reentry, context.estimated) = (Reentry::Measured, true);

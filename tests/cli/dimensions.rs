@@ -142,3 +142,14 @@ fn choosing_samples_does_not_depend_on_the_number_of_threads() {
         3
     );
 }
+
+#[test]
+fn splitting_one_run_changes_no_total_below_a_root_in_a_cycle() {
+    let calls = [("main", "a"), ("main", "b"), ("a", "b"), ("b", "c"), ("c", "a")];
+    let calls = calls.map(|(caller, callee)| format!("fn={caller}\ncfn={callee}\ncalls=1 0\n0 8\n"));
+    let text = format!("events: Ir\n{}fn=a\n0 8\nfn=b\n0 8\n", calls.concat());
+    let split = figures("inclusive", &["--root", "a", "--split-by", "run"], &*text);
+    for (name, total) in figures("inclusive", &["--root", "a"], &*text) {
+        assert!((split[&name] - total).abs() < 1e-6, "{name}: {} is not {total}", split[&name]);
+    }
+}

@@ -33,7 +33,7 @@ pub(super) fn header(
     lines.push(Line::remark(left_out(graph)));
     if graph.diff().is_none() && graph.graph.node_weights().any(|node| node.charged != node.figures.own) {
         lines.push(Line::remark(
-            "Size and colour follow self cost plus library calls: all for the hot spot, else those not shown",
+            "Size and colour follow self cost plus hidden library calls. The own hot spot counts all its library calls",
         ));
     }
     lines.extend(graph.has_estimates().then(|| Line::remark(summary::ESTIMATE_NOTE)));

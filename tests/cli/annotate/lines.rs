@@ -137,8 +137,8 @@ fn filters_apply_to_lines_and_never_pick_them() {
 #[test]
 fn runs_from_different_folders_add_up_and_compare() {
     let scratch = Scratch::new();
-    let old = scratch.write("old", "f (/v1/a.py:1) 4\nf (/v1/a.py:2) 1\n");
-    let new = "f (/v2/a.py:2) 6\n";
+    let old = scratch.write("old", "f (/releases/41/a.py:1) 4\nf (/releases/41/a.py:2) 1\n");
+    let new = "f (/releases/42/a.py:2) 6\n";
     assert_eq!(costs(&json(&format!("f - {old}"), new)), [[1.0, 4.0, 4.0], [2.0, 7.0, 7.0]]);
     let compared = json(&format!("f --base {old}"), new);
     let sides: Vec<_> =
