@@ -54,9 +54,8 @@ impl<'a> Frame<'a> {
     // 0x000055d1c0a01189 price+0xc [shop]
     fn parse(line: &'a [u8]) -> Self {
         let (mut frame, mut rest) = (Self::default(), line.trim_ascii());
-        if let (address, after) = first_word(rest)
-            && is_address(address)
-        {
+        let (address, after) = first_word(rest);
+        if is_address(address) {
             (frame.address, rest) = (address, after);
         }
         if let Some(after) = rest.strip_prefix(b"[inlined] ") {

@@ -13,9 +13,10 @@ const PLAUSIBLE_EXCESS: f64 = 1.1;
 /// An edge's calls and, from cProfile, their time. Here all calls come first, where an entry has them second.
 pub(super) fn calls_and_time(edge: &Value) -> Result<(f64, Option<f64>), Fault> {
     match *edge {
-        Value::Tuple(ref edge) if let [Value::Number(calls), _, _, Value::Number(time)] = edge[..] => {
-            Ok((calls, Some(time)))
-        }
+        Value::Tuple(ref edge) => match edge[..] {
+            [Value::Number(calls), _, _, Value::Number(time)] => Ok((calls, Some(time))),
+            _ => Err(misshapen()),
+        },
         Value::Number(calls) => Ok((calls, None)),
         _ => Err(misshapen()),
     }
