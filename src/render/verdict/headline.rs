@@ -121,8 +121,8 @@ fn advice(diff: &Diff) -> String {
 
 /// Why the limit on growth failed, if it did.
 pub(crate) fn gate_failure(study: &Study, diff: &Diff) -> Option<String> {
-    let limit = diff.gate.limit.filter(|limit| diff.is_slower_than(limit.0))?;
-    Some(match diff.total_is_over(limit.0) {
+    let limit = diff.gate.limit.filter(|&limit| diff.is_slower_than(limit))?;
+    Some(match diff.total_is_over(limit) {
         true => format!("{} is over the limit of +{limit}", summary::total(study)),
         false => format!(
             "the regressions that are beyond noise add up to {}, which is over the limit of +{limit}",

@@ -48,7 +48,7 @@ impl Diff {
         if let Some(limit) = self.gate.limit {
             let growth = signed_percent(self.in_percent(self.real_growth));
             facts.push(match gate_failure(study, self) {
-                Some(_) if self.total_is_over(limit.0) => format!("Limit: +{limit}. The total is over it"),
+                Some(_) if self.total_is_over(limit) => format!("Limit: +{limit}. The total is over it"),
                 _ if self.real_growth > 0.0 => {
                     format!("Limit: +{limit}. The regressions beyond noise add up to {growth}")
                 }

@@ -55,16 +55,16 @@ impl Diff {
         if amount == 0.0 { 0.0 } else { 100.0 * amount / self.total.before.unwrap_or(0.0).abs() }
     }
 
-    /// Whether the total grew by more than `percent` and beyond noise, or the regressions add up to that much.
-    pub fn is_slower_than(&self, percent: f64) -> bool {
+    /// Whether the total grew by more than `limit` and beyond noise, or the regressions add up to that much.
+    pub fn is_slower_than(&self, limit: Percent) -> bool {
         match self.total_verdict {
             Verdict::Shrank => false,
-            _ => self.total_is_over(percent) || self.in_percent(self.real_growth) > percent,
+            _ => self.total_is_over(limit) || self.in_percent(self.real_growth) > limit.0,
         }
     }
 
-    pub(crate) fn total_is_over(&self, percent: f64) -> bool {
-        self.total_is_firm && self.in_percent(self.total.change()) > percent
+    pub(crate) fn total_is_over(&self, limit: Percent) -> bool {
+        self.total_is_firm && self.in_percent(self.total.change()) > limit.0
     }
 
     /// How the comparison fares against its gate, if that has any limits.
@@ -72,7 +72,7 @@ impl Diff {
         let Gate { limit, budgets } = &self.gate;
         match limit {
             _ if budgets.iter().any(Spending::is_over) => Some(Outcome::Failed),
-            Some(limit) if self.is_slower_than(limit.0) => Some(Outcome::Failed),
+            Some(limit) if self.is_slower_than(*limit) => Some(Outcome::Failed),
             Some(_) if self.is_inconclusive() => Some(Outcome::Inconclusive),
             None if budgets.is_empty() => None,
             _ => Some(Outcome::Passed),
@@ -103,6 +103,6 @@ impl Diff {
             Some(limit) => limit,
             None => measured.abs().max(usual),
         };
-        Some((Percent(goal), precision.runs_to_show(goal)?))
+        Some((Percent(goal), precision.runs_to_show(Percent(goal))?))
     }
 }

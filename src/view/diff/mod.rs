@@ -219,8 +219,8 @@ fn explain(costs: &Costs, verdicts: &Verdicts, floor: f64) -> (Vec<Finding>, Vec
 }
 
 impl Study {
-    /// The verdicts, if this is a comparison. Findings must reach `threshold`, in percent of the larger total.
-    pub fn diff(&self, threshold: f64) -> Option<Diff> {
-        self.earlier_side().and_then(|_| Diff::new(&Costs::new(self, threshold / 100.0), threshold / 100.0))
+    /// The verdicts, if this is a comparison. Findings must reach `threshold` of the larger total.
+    pub fn diff(&self, threshold: Percent) -> Option<Diff> {
+        self.earlier_side().and_then(|_| Diff::new(&Costs::new(self, threshold.share()), threshold.share()))
     }
 }

@@ -3,7 +3,7 @@
 use super::runs::{Basis, Runs};
 use super::statistics::Variance;
 use super::{FALSE_ALARM_RATE, Verdict};
-use crate::view::Compared;
+use crate::view::{Compared, Percent};
 
 /// On a busy machine, a few pairs of equal runs in a hundred differ by this factor. A doubling must still count.
 const MACHINE_SWING: f64 = 1.9;
@@ -29,9 +29,9 @@ pub struct Precision {
 }
 
 impl Precision {
-    /// About how many runs a side would show a change of `percent`, if their spread is known.
-    pub fn runs_to_show(&self, percent: f64) -> Option<f64> {
-        let roughly = (NORMAL_MARGIN * self.one_run_error / percent).powi(2);
+    /// About how many runs a side would show a change of this size, if their spread is known.
+    pub fn runs_to_show(&self, change: Percent) -> Option<f64> {
+        let roughly = (NORMAL_MARGIN * self.one_run_error / change.0).powi(2);
         // Guenther's correction for Student's t adds about one run.
         let runs = (roughly + 1.0).max(FEWEST_RUNS_ADVISED).max(1.5 * self.runs).ceil();
         (self.interval.is_some() && runs.is_finite()).then_some(runs)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use calldot::{Basis, Diff, Filters, Profile, ReadOptions, Study};
+use calldot::{Basis, Diff, Filters, Percent, Profile, ReadOptions, Study};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -89,7 +89,7 @@ impl Simulation {
             let study =
                 Study::new(record(self, factor), Some(&record(self, 1.0)), &Filters::default()).unwrap();
             // With no threshold, nothing but the test stands between noise and a false alarm.
-            let diff = study.diff(0.0).unwrap();
+            let diff = study.diff(Percent(0.0)).unwrap();
             holds(&diff, diff.regressions.first().map(|finding| &*study.function(finding.function).name))
         };
         (0..TRIALS).filter(trial).count() as f64 / TRIALS as f64
@@ -136,9 +136,10 @@ fn a_regression_is_found_in_real_runs_on_a_busy_machine() {
                 ReadOptions::default().read("runs", sides[&(&*trial.to_string(), side)].as_bytes()).unwrap()
             };
             let study = Study::new(read(later), Some(&read("a")), &Filters::default()).unwrap();
-            let diff = study.diff(1.0).unwrap();
+            let diff = study.diff(Percent(1.0)).unwrap();
             let culprit = diff.culprit().map(|culprit| &*study.function(culprit.function).name);
-            let found = [culprit == Some("App::copyPost"), culprit.is_some(), diff.is_slower_than(5.0)];
+            let found =
+                [culprit == Some("App::copyPost"), culprit.is_some(), diff.is_slower_than(Percent(5.0))];
             for (count, is_found) in counts.iter_mut().zip(found) {
                 *count += usize::from(is_found);
             }
