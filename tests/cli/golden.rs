@@ -38,7 +38,7 @@ fn check(golden: &str, args: &[&str]) {
 fn the_readmes_pictures_are_what_its_commands_draw() {
     let readme = fs::read_to_string(in_repository("README.md")).unwrap();
     let commands = readme.lines().filter_map(|line| {
-        line.strip_prefix("calldot ").or(line.strip_prefix("cargo run --release -- "))?.split_once(" -o ")
+        line.strip_prefix("calldot ").or(line.strip_prefix("cargo run -- "))?.split_once(" -o ")
     });
     let mut checked = 0;
     for (args, output) in commands {

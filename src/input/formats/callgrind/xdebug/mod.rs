@@ -5,6 +5,7 @@ mod blocks;
 mod callers;
 mod fibers;
 mod packed;
+mod spool;
 mod tree;
 
 use blocks::Piece;

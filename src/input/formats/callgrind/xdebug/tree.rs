@@ -1,38 +1,26 @@
 //! Rebuilding the call tree from one run's blocks.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
 
 use foldhash::HashMap;
-use tempfile::SpooledTempFile;
 
 use super::blocks::Piece;
 use super::callers::{Callers, Place, enter};
 use super::fibers::{Fibers, Role};
-use super::packed::{COSTS, Call, NameKey, Packed};
+use super::packed::{COSTS, Call, NameKey};
+use super::spool::Spool;
 use crate::input::Fault;
 use crate::profile::{Builder, ContextId, FrameId, Function, Site};
 
-/// Packed blocks beyond this size wait in a temporary file, so that memory does not follow the input's size.
-const KEPT_IN_MEMORY: usize = 32 << 20;
 const TIME: usize = 0;
 const MEMORY: usize = 1;
 const INTERNAL: &[u8] = b"php:internal";
 
+#[derive(Default)]
 pub(super) struct Run {
-    spool: SpooledTempFile,
-    piece_lengths: Vec<usize>,
+    spool: Spool,
     /// The names, and whether there was a summary. Its blocks are in the spool.
     known: Piece,
-}
-
-impl Default for Run {
-    fn default() -> Self {
-        Self {
-            spool: SpooledTempFile::new(KEPT_IN_MEMORY),
-            piece_lengths: Vec::new(),
-            known: Piece::default(),
-        }
-    }
 }
 
 impl Run {
@@ -40,22 +28,16 @@ impl Run {
         self.known.files.extend(piece.files);
         self.known.functions.extend(piece.functions);
         self.known.has_summary |= piece.has_summary;
-        self.piece_lengths.push(piece.blocks.0.len());
-        self.spool.write_all(&piece.blocks.0)
+        self.spool.push(piece.blocks)
     }
 
     pub fn build(mut self, mut builder: Builder, scales: &[f64]) -> Result<Builder, Fault> {
         let mut functions: HashMap<(NameKey, NameKey), (FrameId, Role)> = HashMap::default();
         let has_fibers = self.known.functions.values().any(|name| Role::of(name) == Role::Switch);
         let (mut callers, mut fibers) = (Callers::new(has_fibers), has_fibers.then(Fibers::default));
-        let (mut blocks, mut calls) = (Packed::default(), Vec::<Call>::new());
+        let mut calls = Vec::<Call>::new();
         let has_lines = builder.collects_sites();
-        let mut end = self.piece_lengths.iter().sum::<usize>();
-        for &length in self.piece_lengths.iter().rev() {
-            end -= length;
-            blocks.0.resize(length, 0);
-            self.spool.seek(SeekFrom::Start(end as u64))?;
-            self.spool.read_exact(&mut blocks.0)?;
+        while let Some(mut blocks) = self.spool.pop()? {
             while let (Some(name), Some(file)) = (blocks.pop(), blocks.pop()) {
                 let (function, role) = match functions.get(&(file, name)) {
                     Some(&known) => known,
