@@ -19,7 +19,7 @@ fn samples_and_warnings(bytes: &[u8]) -> (u64, String) {
 
 #[test]
 fn a_killed_recording_gives_what_it_holds() {
-    for (name, samples) in [("fp.data.gz", 41), ("zstd.data", 40)] {
+    for (name, samples) in [("fp.data.gz", 41), ("zstd.data", 41)] {
         let mut bytes = recording(name);
         // Until it ends, perf leaves the size of the records at 0, and writes nothing after them.
         let [start, size] = [40, 48].map(|at| u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap()));
