@@ -52,15 +52,13 @@ impl Display for Item {
         match self {
             Self::Group(group) => {
                 out.write_str("<g")?;
-                group
-                    .attributes
-                    .iter()
-                    .try_for_each(|(name, value)| write!(out, r#" {name}="{}""#, xml(value)))?;
+                for (name, value) in &group.attributes {
+                    write!(out, r#" {name}="{}""#, xml(value))?;
+                }
                 out.write_str(">")?;
-                group
-                    .tooltip
-                    .iter()
-                    .try_for_each(|tooltip| write!(out, "<title>{}</title>", xml(tooltip)))?;
+                if let Some(tooltip) = &group.tooltip {
+                    write!(out, "<title>{}</title>", xml(tooltip))?;
+                }
                 group.items.iter().try_for_each(|item| item.fmt(out))?;
                 out.write_str("</g>\n")
             }
@@ -80,7 +78,9 @@ impl Display for Item {
                     Some(fill) => write!(out, r#" fill="{fill}""#)?,
                     None => out.write_str(r#" fill="none""#)?,
                 }
-                outline.iter().try_for_each(|outline| outline.fmt(out))?;
+                if let Some(outline) = outline {
+                    outline.fmt(out)?;
+                }
                 out.write_str("/>")
             }
             Self::Curve { points, stroke } => {

@@ -2,8 +2,8 @@
 
 use super::{Naming, directions};
 use crate::profile::Unit;
-use crate::render::text::printable;
-use crate::render::units::{amount, count, pair, signed};
+use crate::render::text::{counted, printable};
+use crate::render::units::{amount, pair, signed};
 use crate::view::Compared;
 use crate::view::budget::Spending;
 use crate::view::diff::{Cause, Finding, Reason, Suspect};
@@ -62,7 +62,7 @@ pub(crate) fn suspect_growth(suspect: &Suspect, unit: Unit) -> String {
 pub(crate) fn spending(spending: &Spending, quote: fn(&str) -> String) -> String {
     let words = |value: f64| match spending.unit {
         Some(unit) => amount(value, unit),
-        None => format!("{} call{}", count(value), if value == 1.0 { "" } else { "s" }),
+        None => counted(value, "call"),
     };
     format!(
         "{} comes to {}, which is {} its budget of {}",

@@ -1,12 +1,17 @@
 //! The strings by which the gecko format names a frame.
 
 use crate::input::scan::symbol;
+use crate::input::source_map::local_path;
 use crate::profile::Function;
 
 /// A script that was loaded by another is `loader -> script`.
-pub(super) fn script(url: &str) -> &str {
-    let url = url.rsplit(" -> ").next().unwrap_or(url);
-    url.strip_prefix("file://").unwrap_or(url)
+fn last_script(urls: &str) -> &str {
+    urls.rsplit(" -> ").next().unwrap_or(urls)
+}
+
+pub(super) fn script(urls: &str) -> String {
+    let url = last_script(urls);
+    local_path(url).unwrap_or_else(|| url.into())
 }
 
 // render (https://shop.example/app.js:12:3)[7]
@@ -32,7 +37,7 @@ pub(super) fn located_function(location: &str) -> Function {
     };
     let (end, line, column) =
         last_number(&place[..end]).map_or((end, last, None), |(end, line)| (end, line, Some(last)));
-    if name.is_empty() && script(&place[..end]).contains(' ') {
+    if name.is_empty() && last_script(&place[..end]).contains(' ') {
         // A label that ends in a URL.
         return Function::named(location);
     }

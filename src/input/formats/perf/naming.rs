@@ -1,5 +1,6 @@
 //! The functions that perf's symbols and modules stand for, in its text and in its recordings alike.
 
+use crate::input::source_map::local_path;
 use crate::profile::{FrameKind, Function, Origin, file_name};
 use crate::symbols::demangled;
 
@@ -77,7 +78,7 @@ pub(in crate::input::formats) fn of_v8(symbol: &str) -> Option<Function> {
     Some(Function {
         line,
         column,
-        ..Function::named(name).in_file(file.strip_prefix("file://").unwrap_or(file))
+        ..Function::named(name).in_file(local_path(file).as_deref().unwrap_or(file))
     })
 }
 
@@ -101,7 +102,7 @@ mod tests {
         for (symbol, name, place) in [
             ("JS:~price /srv/app.js:3:15", "price", "/srv/app.js:3"),
             ("JS:*'get price /srv/my shop/app.js:3:15", "get price", "/srv/my shop/app.js:3"),
-            ("JS:^ file:///srv/app.mjs:1:1", "(anonymous)", "/srv/app.mjs:1"),
+            ("JS:^ file:///srv/my%20shop/app.mjs:1:1", "(anonymous)", "/srv/my shop/app.mjs:1"),
             ("JS:+load node:internal/modules:90:7", "load", "node:internal/modules:90"),
             ("LazyCompile:_tick node.js:387", "_tick", "node.js:387"),
             ("RegExp:a->b", "RegExp:a->b", "[jit]"),
