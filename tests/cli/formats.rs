@@ -238,6 +238,13 @@ fn what_a_python_program_executes_is_below_it_and_not_beside_it() {
 }
 
 #[test]
+fn stacks_are_estimated_for_a_cycle_whose_total_is_negative() {
+    let stacks = succeed(&["convert", "-T", "folded"], "events: Ir\nfn=a\ncfn=a\ncalls=3 0\n0 0\n0 -2\n");
+    let costs = stacks.lines().map(|stack| stack.rsplit_once(' ').unwrap().1.parse::<f64>().unwrap());
+    assert_eq!(costs.sum::<f64>(), -2.0);
+}
+
+#[test]
 fn perf_samples_without_headers_end_at_blank_lines() {
     let text = "\n\t    11 leaf (/app)\n\t    22 main (/app)\n\n\n\t    23 main (/app)\n\n".repeat(9000);
     for text in [&text, &text[1..]] {

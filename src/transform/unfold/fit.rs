@@ -21,7 +21,7 @@ const QUICK_STEPS: usize = 2_000_000;
 const WIDE_TOLERANCE: f64 = 1e-2;
 /// Measurements that contradict each other never fit, so it also ends after this many sweeps without a gain.
 const PATIENCE: usize = 8;
-/// A sweep gains if it leaves no more than this share of the smallest gap so far.
+/// A sweep gains if it leaves less than this share of the smallest gap so far.
 const GAIN: f64 = 0.99;
 /// The weights that fitting may go through in all, so that time stays linear.
 const MOST_STEPS: usize = 200_000_000;
@@ -45,7 +45,7 @@ pub(super) fn fit(
 ) {
     let bounds = bounds(side, column, shape, edges);
     let steps: usize = bounds.iter().flat_map(|bound| bound.subtrees).map(Range::len).sum();
-    let total = side.columns[column].total();
+    let total = side.columns[column].total().abs();
     scale_to_own_costs(shape, own, weights);
     let mut smallest_gap = widest_gap(&bounds, weights);
     let (mut trial, mut idle_sweeps) = (weights.clone(), 0);
@@ -59,7 +59,7 @@ pub(super) fn fit(
         }
         scale_to_own_costs(shape, own, &mut trial);
         let gap = widest_gap(&bounds, &trial);
-        idle_sweeps = if gap <= GAIN * smallest_gap { 0 } else { idle_sweeps + 1 };
+        idle_sweeps = if gap < GAIN * smallest_gap { 0 } else { idle_sweeps + 1 };
         if gap < smallest_gap {
             smallest_gap = gap;
             weights.clone_from(&trial);
