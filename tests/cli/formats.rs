@@ -245,6 +245,12 @@ fn stacks_are_estimated_for_a_cycle_whose_total_is_negative() {
 }
 
 #[test]
+fn stray_text_in_instruments_rows_is_no_sample() {
+    let text = "<trace-query-result><node><row>x</row>\n<row>y</row>\n</node></trace-query-result>\n";
+    assert!(refuse(&["--from", "xctrace"], text).contains("samples"));
+}
+
+#[test]
 fn perf_samples_without_headers_end_at_blank_lines() {
     let text = "\n\t    11 leaf (/app)\n\t    22 main (/app)\n\n\n\t    23 main (/app)\n\n".repeat(9000);
     for text in [&text, &text[1..]] {

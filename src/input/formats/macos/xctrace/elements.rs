@@ -128,12 +128,15 @@ impl Elements {
     }
 
     fn read(&mut self, reader: &mut Reader<&[u8]>) -> Result<(), quick_xml::Error> {
-        let mut open = Vec::new();
+        // After text, the parser counts on the markup that it has seen coming, so none may be taken from it.
+        let (mut open, mut is_after_text) = (Vec::new(), false);
         loop {
-            while let Some(rest) = self.take_common(reader.get_ref(), &mut open) {
+            while !is_after_text && let Some(rest) = self.take_common(reader.get_ref(), &mut open) {
                 *reader.get_mut() = rest;
             }
-            match reader.read_event()? {
+            let event = reader.read_event()?;
+            is_after_text = matches!(event, Event::Text(_) | Event::GeneralRef(_));
+            match event {
                 Event::Empty(start) => self.list.extend(element(&start)?),
                 Event::Start(start) => match element(&start)? {
                     Some(Element::New { tag: tag @ (Tag::Time | Tag::Weight | Tag::Cycles), id, .. }) => {
