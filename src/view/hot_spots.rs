@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Figure, Results};
+use super::{Figure, Results, largest};
 use crate::profile::{FunctionId, Origin};
 
 /// A function, and the cost for which it is named.
@@ -29,8 +29,7 @@ impl HotSpots {
     pub(crate) fn new(results: &Results) -> Self {
         let (study, costs) = (results.study(), &results.costs);
         let heaviest = |is_wanted: &dyn Fn(FunctionId) -> bool, cost: &dyn Fn(FunctionId) -> f64| {
-            let candidates = costs.functions().filter(|&id| cost(id) > 0.0 && is_wanted(id));
-            candidates.reduce(|best, id| if cost(id) > cost(best) { id } else { best })
+            largest(costs.functions().filter(|&id| is_wanted(id)), |&id| cost(id))
         };
         let self_cost = |id: FunctionId| costs.totals.now.costs[id].own;
         let is_work = |id: FunctionId| !study.is_idle(id) && study.function(id).origin != Origin::Pseudo;

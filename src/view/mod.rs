@@ -28,3 +28,8 @@ pub(crate) use costs::{ComparedEdges, Costs};
 pub use figure::{EdgeFigures, Figure, Figures};
 pub use percent::Percent;
 pub(crate) use results::Results;
+
+/// The item with the largest `size`, if that is above 0. Of equals it is the first.
+fn largest<T>(items: impl IntoIterator<Item = T>, size: impl Fn(&T) -> f64) -> Option<T> {
+    items.into_iter().filter(|item| size(item) > 0.0).min_by(|a, b| size(b).total_cmp(&size(a)))
+}

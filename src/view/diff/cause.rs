@@ -1,8 +1,8 @@
 //! Why a function's cost changed.
 
-use super::trail::{Neighbour, calls, largest};
+use super::trail::{Neighbour, calls};
 use crate::profile::{Cost, FunctionId};
-use crate::view::{Compared, Status};
+use crate::view::{Compared, Status, largest};
 
 /// What accounts for most of a change. `caller` is the one that contributes most to it.
 #[derive(Debug, Clone, Copy, PartialEq)]

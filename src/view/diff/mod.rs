@@ -21,10 +21,10 @@ use runs::Runs;
 use suspects::Inquiry;
 pub use suspects::{Reason, Suspect};
 pub use total::Precision;
-use trail::{Charges, Neighbours, largest};
+use trail::{Charges, Neighbours};
 use verdicts::Verdicts;
 
-use super::{Compared, Costs, Percent};
+use super::{Compared, Costs, Percent, largest};
 use crate::profile::FunctionId;
 use crate::transform::Study;
 

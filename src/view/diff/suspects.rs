@@ -4,11 +4,11 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::cause::is_mostly_by_calls;
-use super::trail::{Charges, Neighbours, calls, largest};
+use super::trail::{Charges, Neighbours, calls};
 use super::verdicts::Verdicts;
 use super::{Cause, Finding, Verdict};
 use crate::profile::{Edge, FunctionId};
-use crate::view::{Compared, Costs, Status};
+use crate::view::{Compared, Costs, Status, largest};
 
 /// Growth in a library that no own code calls, such as a collector's thread, ranks as this much of own growth.
 const LIBRARY_RANK: f64 = 0.25;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::profile::{ContextId, Edge, FunctionId, Nearest, Purpose};
-use crate::view::{Compared, ComparedEdges, Costs};
+use crate::view::{Compared, ComparedEdges, Costs, largest};
 
 /// A function at the other end of an edge, and that edge.
 pub(super) type Neighbour = (FunctionId, Compared<Edge>);
@@ -34,11 +34,6 @@ impl Neighbours {
     pub fn callees(&self, function: FunctionId) -> &[Neighbour] {
         self.callees.get(&function).map_or(&[], Vec::as_slice)
     }
-}
-
-/// The item with the largest `size`, if that is above 0. Of equals it is the first.
-pub(super) fn largest<T>(items: impl IntoIterator<Item = T>, size: impl Fn(&T) -> f64) -> Option<T> {
-    items.into_iter().filter(|item| size(item) > 0.0).min_by(|a, b| size(b).total_cmp(&size(a)))
 }
 
 pub(super) fn calls(edge: &Compared<Edge>) -> Compared<f64> {
